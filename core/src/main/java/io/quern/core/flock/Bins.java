@@ -1,0 +1,142 @@
+package io.quern.core.flock;
+
+import io.quern.core.PublicApi;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bins of one feature, numbered from 0. A number goes to the first bin whose upper bound is not
+ * below it. A level goes to its place in the list of levels, or to the bin after those if it is not
+ * listed. The last bin holds missing values and nothing else.
+ *
+ * <p>One bin, normally the commonest, is <em>cold</em>: it is never stored. The others are hot.
+ */
+@PublicApi
+public final class Bins implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  // Empty for a categorical feature.
+  private final double[] bounds;
+  private final String[] levels;
+  private final int cold;
+  private transient volatile @Nullable Object2IntOpenHashMap<String> binOfLevel;
+
+  private Bins(double[] bounds, String[] levels, int cold) {
+    this.bounds = bounds;
+    this.levels = levels;
+    this.cold = Objects.checkIndex(cold, count());
+  }
+
+  /** Bins with these upper bounds, which must rise and end with positive infinity. */
+  public static Bins numeric(double[] bounds, int cold) {
+    boolean valid =
+        bounds.length > 0
+            && bounds[0] > Double.NEGATIVE_INFINITY
+            && bounds[bounds.length - 1] == Double.POSITIVE_INFINITY;
+    for (int bin = 1; bin < bounds.length; bin++) {
+      valid &= bounds[bin - 1] < bounds[bin];
+    }
+    if (!valid) {
+      throw new IllegalArgumentException(
+          "Bounds must rise and end with infinity: " + Arrays.toString(bounds));
+    }
+    return new Bins(bounds.clone(), new String[0], cold);
+  }
+
+  /** A bin for each of these distinct levels, then one for all other levels. */
+  public static Bins categorical(List<String> levels, int cold) {
+    Bins bins = new Bins(new double[0], levels.toArray(String[]::new), cold);
+    if (bins.index().size() != levels.size()) {
+      throw new IllegalArgumentException("A level is listed twice.");
+    }
+    return bins;
+  }
+
+  public boolean isCategorical() {
+    return bounds.length == 0;
+  }
+
+  /** The number of bins, the missing bin included. */
+  public int count() {
+    return missing() + 1;
+  }
+
+  public int missing() {
+    return isCategorical() ? levels.length + 1 : bounds.length;
+  }
+
+  public int cold() {
+    return cold;
+  }
+
+  /** The upper bounds; none for a categorical feature. */
+  public double[] bounds() {
+    return bounds.clone();
+  }
+
+  /** The listed levels; none for a numeric feature. */
+  public List<String> levels() {
+    return List.of(levels);
+  }
+
+  /** The bin of a number, in O(log bins) time. NaN is missing. */
+  public int binOf(double number) {
+    if (Double.isNaN(number)) {
+      return missing();
+    }
+    if (isCategorical()) {
+      return binOf(FeatureRow.levelOf(number));
+    }
+    int first = 0;
+    for (int span = bounds.length; span > 1; ) {
+      int half = span >>> 1;
+      // The sign of the difference takes the place of a branch that no processor can predict.
+      long below = Double.doubleToRawLongBits(bounds[first + half - 1] - number + 0.0) >> 63;
+      first += half & (int) below;
+      span -= half;
+    }
+    return first;
+  }
+
+  /** The bin of a level of a categorical feature. */
+  public int binOf(String level) {
+    if (!isCategorical()) {
+      throw new IllegalArgumentException("A numeric feature has no bin for '" + level + "'.");
+    }
+    return index().getOrDefault(level, levels.length);
+  }
+
+  private Object2IntOpenHashMap<String> index() {
+    Object2IntOpenHashMap<String> index = binOfLevel;
+    if (index == null) {
+      index = new Object2IntOpenHashMap<>(levels.length);
+      for (int bin = 0; bin < levels.length; bin++) {
+        index.put(levels[bin], bin);
+      }
+      binOfLevel = index;
+    }
+    return index;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Bins that
+        && cold == that.cold
+        && Arrays.equals(bounds, that.bounds)
+        && Arrays.equals(levels, that.levels);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(cold, Arrays.hashCode(bounds), Arrays.hashCode(levels));
+  }
+
+  @Override
+  public String toString() {
+    return (isCategorical() ? Arrays.toString(levels) : Arrays.toString(bounds)) + " cold " + cold;
+  }
+}

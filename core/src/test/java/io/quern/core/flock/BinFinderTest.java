@@ -1,0 +1,160 @@
+package io.quern.core.flock;
+
+import static java.lang.Double.NaN;
+import static java.lang.Double.POSITIVE_INFINITY;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class BinFinderTest {
+  @Test
+  void zeroAndMissingHaveBinsOfTheirOwn() {
+    Bins bins = finder(-2, -2, -2, -1, 0, 1, 1, 1, 1, 5, NaN).numeric(0, 255);
+
+    assertThat(bins.bounds())
+        .containsExactly(
+            Math.nextUp(-1.5), -Cuts.ZERO, Cuts.ZERO, Math.nextUp(3.0), POSITIVE_INFINITY);
+    assertThat(Arrays.stream(new double[] {-9, -1, 0, 1, 9, NaN}).mapToInt(bins::binOf))
+        .containsExactly(0, 1, 2, 3, 4, 5);
+    assertThat(bins.cold()).isEqualTo(3);
+  }
+
+  @Test
+  void aValueGoesToTheFirstBoundThatIsNotBelowIt() {
+    Random random = new Random(1);
+    for (int size = 1; size < 70; size++) {
+      double[] bounds =
+          random.ints(-99, 99).distinct().limit(size).sorted().asDoubleStream().toArray();
+      bounds[size - 1] = POSITIVE_INFINITY;
+      Bins bins = Bins.numeric(bounds, 0);
+      for (int twice = -200; twice <= 200; twice++) {
+        double value = twice / 2.0;
+        assertThat(bins.binOf(value))
+            .isEqualTo(Arrays.stream(bounds).filter(b -> b < value).count());
+      }
+      assertThat(bins.binOf(-0.0)).isEqualTo(bins.binOf(0.0));
+      assertThat(bins.binOf(POSITIVE_INFINITY)).isEqualTo(size - 1);
+      assertThat(bins.binOf(Double.NEGATIVE_INFINITY)).isZero();
+    }
+  }
+
+  @Test
+  void extremeAndAdjacentValuesGiveValidBoundsWithinTheLimit() {
+    double[] awkward = {
+      POSITIVE_INFINITY,
+      -POSITIVE_INFINITY,
+      Double.MAX_VALUE,
+      Double.MIN_VALUE,
+      1e-35,
+      1.1e-35,
+      1,
+      Math.nextUp(1.0),
+      Math.nextDown(1.0),
+      -1,
+      Math.nextUp(-1.0),
+      0,
+      NaN
+    };
+    Random random = new Random(2);
+    for (int round = 0; round < 500; round++) {
+      double[] values =
+          random.ints(random.nextInt(80), 0, awkward.length).mapToDouble(i -> awkward[i]).toArray();
+      int limit = 2 + random.nextInt(12);
+      assertThat(finder(values).numeric(0, limit).bounds()).hasSizeLessThanOrEqualTo(limit);
+    }
+  }
+
+  @Test
+  void aSampleGivesEvenBinsThatNoOrderOrPartitioningChanges() {
+    Random random = new Random(3);
+    // 300 cells a row leave room for a sample of under a quarter of these rows.
+    double[][] rows = new double[15_000][];
+    Arrays.setAll(rows, row -> random.doubles(row == 9_000 ? 300 : 2).toArray());
+    rows[77] = new double[] {-5, 0.5};
+    BinFinder whole = new BinFinder(7);
+    Tables.forEach(rows, whole::add);
+    Bins bins = whole.numeric(0, 16);
+
+    for (int parts : new int[] {2, 13}) {
+      Collections.shuffle(Arrays.asList(rows), random);
+      BinFinder merged = new BinFinder(7);
+      for (int part = 0; part < parts; part++) {
+        BinFinder finder = new BinFinder(7);
+        int from = part * rows.length / parts;
+        Tables.forEach(
+            Arrays.copyOfRange(rows, from, (part + 1) * rows.length / parts), finder::add);
+        merged.merge(finder);
+      }
+      assertThat(merged.numeric(0, 16)).isEqualTo(bins);
+    }
+    BinFinder otherSeed = new BinFinder(8);
+    Tables.forEach(rows, otherSeed::add);
+    assertThat(otherSeed.numeric(0, 16)).isNotEqualTo(bins);
+
+    assertThat(bins.binOf(-5)).as("the one negative row").isLessThan(bins.binOf(0.0));
+    for (int bin = 2; bin < 16; bin++) {
+      int wanted = bin;
+      assertThat(Arrays.stream(rows).filter(row -> bins.binOf(row[0]) == wanted).count())
+          .isBetween(750L, 1_400L);
+    }
+  }
+
+  @Test
+  void levelsFallByCountAndRareOnesAreKeptUnlessAskedOtherwise() {
+    BinFinder finder = new BinFinder(0);
+    FeatureRow row = new FeatureRow();
+    for (String level : "c c c b b b a a a a z".split(" ", -1)) {
+      row.clear();
+      row.add(0, level);
+      finder.add(row);
+    }
+
+    assertThat(finder.categorical(0).levels()).containsExactly("a", "b", "c", "z");
+    Bins common = finder.commonLevels(0, 255);
+    assertThat(common.levels()).containsExactly("a", "b", "c");
+    assertThat(List.of(common.binOf("c"), common.binOf("z"), common.binOf(NaN)))
+        .containsExactly(2, 3, 4);
+  }
+
+  @Test
+  void numbersServeAsLevelsWithAbsentCellsAsZero() {
+    Bins bins = finder(0, 0, 0, 3, 3, 0.1, NaN, NaN, NaN, NaN).categorical(0);
+
+    assertThat(bins.levels()).containsExactly("0", "3", "0.1");
+    assertThat(bins.cold()).isEqualTo(bins.missing());
+  }
+
+  @Test
+  void everyNumberIsReadBackFromItsName() {
+    new Random(4)
+        .longs(2_000)
+        .mapToDouble(Double::longBitsToDouble)
+        .filter(Double::isFinite)
+        .forEach(n -> assertThat(Double.parseDouble(FeatureRow.levelOf(n))).isEqualTo(n));
+  }
+
+  @Test
+  void refusesFeaturesOutOfOrder() {
+    FeatureRow row = new FeatureRow();
+    row.add(5, 1);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> row.add(5, 2))
+        .withMessageContaining("6..");
+  }
+
+  private static BinFinder finder(double... column) {
+    BinFinder finder = new BinFinder(0);
+    Tables.forEach(
+        IntStream.range(0, column.length)
+            .mapToObj(i -> new double[] {column[i]})
+            .toArray(double[][]::new),
+        finder::add);
+    return finder;
+  }
+}
