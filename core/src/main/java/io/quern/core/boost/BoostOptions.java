@@ -1,0 +1,167 @@
+package io.quern.core.boost;
+
+import io.quern.core.PublicApi;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+
+/** Training settings, with LightGBM's meanings and defaults. Messages use LightGBM's names. */
+@PublicApi
+public final class BoostOptions implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** LightGBM's own limit. */
+  private static final int MAX_LEAVES = 131_072;
+
+  final Objective objective;
+  final int classes;
+  final int iterations;
+  final double learningRate;
+  final int leaves;
+  final int maxDepth;
+  final int minRowsInLeaf;
+  final double l2;
+  final double treeFraction;
+  final double nodeFraction;
+  final int seed;
+  final Sampler sampler;
+  final int[][] constraints;
+
+  private BoostOptions(Builder builder) {
+    objective = builder.objective;
+    classes = builder.classes;
+    iterations = builder.iterations;
+    learningRate = builder.learningRate;
+    leaves = builder.leaves;
+    maxDepth = builder.maxDepth;
+    minRowsInLeaf = builder.minRowsInLeaf;
+    l2 = builder.l2;
+    treeFraction = builder.treeFraction;
+    nodeFraction = builder.nodeFraction;
+    seed = builder.seed;
+    sampler = builder.sampler;
+    constraints = builder.constraints;
+  }
+
+  /** Starts from regression. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public Objective objective() {
+    return objective;
+  }
+
+  /** Numbers predicted for a row: one, or one a class for {@link Objective#MULTICLASS}. */
+  public int outputs() {
+    return objective == Objective.MULTICLASS ? classes : 1;
+  }
+
+  /** Each method throws {@link IllegalArgumentException} for a value out of range. */
+  public static final class Builder {
+    private Objective objective = Objective.REGRESSION;
+    private int classes = 2;
+    private int iterations = 100;
+    private double learningRate = 0.1;
+    private int leaves = 31;
+    private int maxDepth = -1;
+    private int minRowsInLeaf = 20;
+    private double l2 = 0;
+    private double treeFraction = 1;
+    private double nodeFraction = 1;
+    private int seed = 2;
+    private Sampler sampler = Sampler.FAIR;
+    private int[][] constraints = {};
+
+    private Builder() {}
+
+    public Builder objective(Objective value) {
+      objective = value;
+      return this;
+    }
+
+    /** Read only for {@link Objective#MULTICLASS}. */
+    public Builder numClass(int value) {
+      require(value >= 2, "num_class", "at least 2", value);
+      classes = value;
+      return this;
+    }
+
+    public Builder numIterations(int value) {
+      require(value >= 1, "num_iterations", "at least 1", value);
+      iterations = value;
+      return this;
+    }
+
+    public Builder learningRate(double value) {
+      require(value > 0 && Double.isFinite(value), "learning_rate", "above 0", value);
+      learningRate = value;
+      return this;
+    }
+
+    public Builder numLeaves(int value) {
+      require(value >= 2 && value <= MAX_LEAVES, "num_leaves", "from 2 to " + MAX_LEAVES, value);
+      leaves = value;
+      return this;
+    }
+
+    /** Zero or less means no limit. */
+    public Builder maxDepth(int value) {
+      maxDepth = value;
+      return this;
+    }
+
+    public Builder minDataInLeaf(int value) {
+      require(value >= 0, "min_data_in_leaf", "at least 0", value);
+      minRowsInLeaf = value;
+      return this;
+    }
+
+    public Builder lambdaL2(double value) {
+      require(value >= 0 && Double.isFinite(value), "lambda_l2", "at least 0", value);
+      l2 = value;
+      return this;
+    }
+
+    public Builder featureFraction(double value) {
+      require(value > 0 && value <= 1, "feature_fraction", "above 0 and at most 1", value);
+      treeFraction = value;
+      return this;
+    }
+
+    public Builder featureFractionByNode(double value) {
+      require(value > 0 && value <= 1, "feature_fraction_bynode", "above 0 and at most 1", value);
+      nodeFraction = value;
+      return this;
+    }
+
+    public Builder featureFractionSeed(int value) {
+      seed = value;
+      return this;
+    }
+
+    public Builder sampler(Sampler value) {
+      sampler = value;
+      return this;
+    }
+
+    /** The features of any one branch must all lie in one of these groups, if there are any. */
+    public Builder interactionConstraints(List<int[]> groups) {
+      int least = groups.stream().flatMapToInt(Arrays::stream).min().orElse(0);
+      require(least >= 0, "a feature in interaction_constraints", "at least 0", least);
+      constraints =
+          groups.stream().map(g -> Arrays.stream(g).sorted().toArray()).toArray(int[][]::new);
+      return this;
+    }
+
+    public BoostOptions build() {
+      return new BoostOptions(this);
+    }
+
+    private static void require(boolean valid, String name, String range, Object value) {
+      if (!valid) {
+        throw new IllegalArgumentException("%s must be %s, not %s.".formatted(name, range, value));
+      }
+    }
+  }
+}

@@ -1,0 +1,272 @@
+package io.quern.core.boost;
+
+import io.quern.core.flock.Bins;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a leaf's best split in its histogram, by LightGBM's rules. Like LightGBM it estimates a
+ * bin's rows from its share of the hessian. A tie goes to the lower feature, then to missing values
+ * on the left, then to the higher threshold.
+ */
+final class SplitFinder {
+  // LightGBM's defaults, under its names.
+  private static final double MIN_SUM_HESSIAN_IN_LEAF = 1e-3;
+  private static final int MAX_CAT_TO_ONEHOT = 4;
+  private static final int MAX_CAT_THRESHOLD = 32;
+  private static final int MIN_DATA_PER_GROUP = 100;
+  private static final double CAT_SMOOTH = 10;
+  private static final double CAT_L2 = 10;
+
+  /** A split, with the value and hessian sum of each side. */
+  record Split(
+      Rule rule,
+      double gain,
+      double leftValue,
+      double rightValue,
+      double leftWeight,
+      double rightWeight) {}
+
+  private final Slots slots;
+  private final Gradients gradients;
+  private final int minRows;
+  private final double l2;
+
+  // The leaf being searched. Sums are in the gradients' own steps.
+  private long[] histogram = new long[0];
+  private int rows;
+  private long totalGradient;
+  private long totalHessian;
+  private double rowsPerHessian;
+  private double minHessian;
+  private double unsplitScore;
+
+  // The best split of the feature being searched.
+  private int base;
+  private double bestScore;
+  private long bestGradient;
+  private long bestHessian;
+  private double bestL2;
+  private int bestPosition;
+  private boolean bestFromTop;
+  private int[] sortedLevels = new int[0];
+
+  SplitFinder(Slots slots, Gradients gradients, BoostOptions options) {
+    this.slots = slots;
+    this.gradients = gradients;
+    this.minRows = options.minRowsInLeaf;
+    this.l2 = options.l2;
+  }
+
+  /**
+   * The best split on a feature in both {@code candidates} and {@code mask}. Candidates with no
+   * gain at all are cleared: LightGBM does not try those again further down.
+   */
+  @Nullable Split find(long[] leafHistogram, int leafRows, BitSet candidates, int[] mask) {
+    histogram = leafHistogram;
+    rows = leafRows;
+    totalGradient = histogram[histogram.length - 2];
+    totalHessian = histogram[histogram.length - 1];
+    rowsPerHessian = rows / (double) totalHessian;
+    minHessian = MIN_SUM_HESSIAN_IN_LEAF / gradients.hessianStep;
+    unsplitScore = score(totalGradient, totalHessian, l2);
+
+    Split best = null;
+    double scoreToBeat = unsplitScore;
+    for (int f = candidates.nextSetBit(0); f >= 0; f = candidates.nextSetBit(f + 1)) {
+      search(f);
+      if (bestScore <= unsplitScore) {
+        candidates.clear(f);
+      } else if (bestScore > scoreToBeat && Arrays.binarySearch(mask, f) >= 0) {
+        scoreToBeat = bestScore;
+        best = describe(f);
+      }
+    }
+    return best;
+  }
+
+  private void search(int feature) {
+    Bins bins = slots.binning.bins(feature);
+    base = 2 * slots.first[feature];
+    bestScore = unsplitScore;
+    fillCold(bins);
+    if (!bins.isCategorical()) {
+      searchFromTop(bins.missing());
+      if (hasMissing(feature)) {
+        searchFromBottom(bins.missing());
+      }
+    } else if (isOneHot(bins)) {
+      searchSingleLevels(bins.missing() - 1);
+    } else {
+      searchLevelSets(bins.missing() - 1);
+    }
+  }
+
+  private void fillCold(Bins bins) {
+    long gradient = totalGradient;
+    long hessian = totalHessian;
+    for (int bin = 0, count = bins.count(); bin < count; bin++) {
+      gradient -= gradient(bin);
+      hessian -= hessian(bin);
+    }
+    histogram[base + 2 * bins.cold()] += gradient;
+    histogram[base + 2 * bins.cold() + 1] += hessian;
+  }
+
+  /** Grows the right side, which leaves missing values on the left. */
+  private void searchFromTop(int valueBins) {
+    long gradient = 0;
+    long hessian = 0;
+    int count = 0;
+    for (int bin = valueBins - 1; bin > 0; bin--) {
+      if (hessian(bin) == 0) {
+        continue;
+      }
+      gradient += gradient(bin);
+      hessian += hessian(bin);
+      count += rowsIn(bin);
+      if (!isLeaf(rows - count, totalHessian - hessian)) {
+        return;
+      }
+      if (isLeaf(count, hessian)) {
+        offer(totalGradient - gradient, totalHessian - hessian, l2, bin - 1, true);
+      }
+    }
+  }
+
+  private void searchFromBottom(int valueBins) {
+    long gradient = 0;
+    long hessian = 0;
+    int count = 0;
+    for (int bin = 0; bin < valueBins; bin++) {
+      gradient += gradient(bin);
+      hessian += hessian(bin);
+      count += rowsIn(bin);
+      if (!isLeaf(rows - count, totalHessian - hessian)) {
+        return;
+      }
+      if (isLeaf(count, hessian)) {
+        offer(gradient, hessian, l2, bin, false);
+      }
+    }
+  }
+
+  private void searchSingleLevels(int levels) {
+    for (int level = 0; level < levels; level++) {
+      if (isLeaf(rowsIn(level), hessian(level))
+          && isLeaf(rows - rowsIn(level), totalHessian - hessian(level))) {
+        offer(gradient(level), hessian(level), l2, level, false);
+      }
+    }
+  }
+
+  /** Orders the common levels by smoothed mean gradient, and tries runs from either end. */
+  private void searchLevelSets(int levels) {
+    int[] common = new int[levels];
+    double[] means = new double[levels];
+    int size = 0;
+    for (int level = 0; level < levels; level++) {
+      if (rowsIn(level) >= CAT_SMOOTH) {
+        common[size++] = level;
+        means[level] = gradient(level) / (hessian(level) * gradients.hessianStep + CAT_SMOOTH);
+      }
+    }
+    sortedLevels = Arrays.copyOf(common, size);
+    IntArrays.mergeSort(sortedLevels, (a, b) -> Double.compare(means[a], means[b]));
+    searchRun(false);
+    searchRun(true);
+  }
+
+  private void searchRun(boolean fromTop) {
+    int size = sortedLevels.length;
+    long gradient = 0;
+    long hessian = 0;
+    int count = 0;
+    int countAtLastOffer = 0;
+    for (int i = 0; i < Math.min(MAX_CAT_THRESHOLD, (size + 1) / 2); i++) {
+      int level = sortedLevels[fromTop ? size - 1 - i : i];
+      gradient += gradient(level);
+      hessian += hessian(level);
+      count += rowsIn(level);
+      if (rows - count < MIN_DATA_PER_GROUP || !isLeaf(rows - count, totalHessian - hessian)) {
+        return;
+      }
+      if (isLeaf(count, hessian) && count - countAtLastOffer >= MIN_DATA_PER_GROUP) {
+        countAtLastOffer = count;
+        offer(gradient, hessian, l2 + CAT_L2, i + 1, fromTop);
+      }
+    }
+  }
+
+  private void offer(long gradient, long hessian, double penalty, int position, boolean fromTop) {
+    double score =
+        score(gradient, hessian, penalty)
+            + score(totalGradient - gradient, totalHessian - hessian, penalty);
+    if (score > bestScore) {
+      bestScore = score;
+      bestGradient = gradient;
+      bestHessian = hessian;
+      bestL2 = penalty;
+      bestPosition = position;
+      bestFromTop = fromTop;
+    }
+  }
+
+  private Split describe(int feature) {
+    double step = gradients.gradientStep;
+    double leftWeight = bestHessian * gradients.hessianStep;
+    double rightWeight = (totalHessian - bestHessian) * gradients.hessianStep;
+    return new Split(
+        rule(feature),
+        (bestScore - unsplitScore) * step * step,
+        -bestGradient * step / (leftWeight + bestL2),
+        -(totalGradient - bestGradient) * step / (rightWeight + bestL2),
+        leftWeight,
+        rightWeight);
+  }
+
+  private Rule rule(int feature) {
+    Bins bins = slots.binning.bins(feature);
+    if (!bins.isCategorical()) {
+      // With no missing value to learn from, one met later goes where zero goes, as in LightGBM.
+      boolean missingLeft = hasMissing(feature) ? bestFromTop : bins.binOf(0.0) <= bestPosition;
+      return Rule.threshold(feature, bestPosition, bins.missing(), missingLeft);
+    }
+    if (isOneHot(bins)) {
+      return Rule.levels(feature, new int[] {bestPosition});
+    }
+    int from = bestFromTop ? sortedLevels.length - bestPosition : 0;
+    return Rule.levels(feature, Arrays.copyOfRange(sortedLevels, from, from + bestPosition));
+  }
+
+  // LightGBM has one bin for both unlisted levels and missing values, and never sends it left.
+  private static boolean isOneHot(Bins bins) {
+    return bins.count() - 1 <= MAX_CAT_TO_ONEHOT;
+  }
+
+  private boolean hasMissing(int feature) {
+    return slots.rows[slots.first[feature] + slots.binning.bins(feature).missing()] > 0;
+  }
+
+  private boolean isLeaf(int count, long hessian) {
+    return count >= minRows && hessian >= minHessian;
+  }
+
+  private double score(long gradient, long hessian, double penalty) {
+    return (double) gradient * gradient / (hessian * gradients.hessianStep + penalty);
+  }
+
+  private long gradient(int bin) {
+    return histogram[base + 2 * bin];
+  }
+
+  private long hessian(int bin) {
+    return histogram[base + 2 * bin + 1];
+  }
+
+  private int rowsIn(int bin) {
+    return (int) (hessian(bin) * rowsPerHessian + 0.5);
+  }
+}

@@ -1,0 +1,218 @@
+package io.quern.core.boost;
+
+import io.quern.core.boost.SplitFinder.Split;
+import io.quern.core.flock.FlockTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Grows trees leaf by leaf, always taking the split that gains most. Only the smaller child's
+ * histogram is summed; the other is the parent's less that one.
+ */
+final class TreeGrower {
+  private final FlockTable table;
+  private final BoostOptions options;
+  private final Gradients gradients;
+  private final Slots slots;
+  private final RowMatrix matrix;
+  private final SplitFinder finder;
+  private final ColumnSampler sampler;
+
+  // Each leaf's rows are a range of this, ascending.
+  private final int[] order;
+  private final int[] scratch;
+  private final ArrayDeque<long[]> spareHistograms = new ArrayDeque<>();
+
+  /** A leaf, or a node that once was one. */
+  private static final class Node {
+    final int from;
+    final int to;
+    final int[] branch;
+    final BitSet candidates;
+    double value;
+    double weight;
+    // Held only while the node waits with a split.
+    long[] histogram = {};
+    @Nullable Split split;
+    // The number of its parent, and its side there.
+    int parent = -1;
+    boolean isLeft;
+
+    Node(int from, int to, int[] branch, BitSet candidates) {
+      this.from = from;
+      this.to = to;
+      this.branch = branch;
+      this.candidates = candidates;
+    }
+
+    int rows() {
+      return to - from;
+    }
+  }
+
+  TreeGrower(FlockTable table, Gradients gradients, BoostOptions options) {
+    this.table = table;
+    this.options = options;
+    this.gradients = gradients;
+    slots = new Slots(table, options.minRowsInLeaf);
+    matrix = new RowMatrix(table, slots);
+    finder = new SplitFinder(slots, gradients, options);
+    sampler = new ColumnSampler(slots.usable, options);
+    order = new int[table.rows()];
+    scratch = new int[table.rows()];
+  }
+
+  /** Fits a tree to the current gradients, and adds it to the training rows' scores. */
+  Tree grow(double[] scores) {
+    int[] drawn = sampler.nextTree();
+    int[] mask = drawn.length == slots.usable.length ? slots.usable : drawn;
+    List<Node> leaves = new ArrayList<>(List.of(root(mask)));
+    List<Node> nodes = new ArrayList<>();
+    List<Split> splits = new ArrayList<>();
+    while (leaves.size() < options.leaves) {
+      int leaf = bestLeaf(leaves);
+      Node parent = leaves.get(leaf);
+      Split split = parent.split;
+      if (split == null) {
+        break;
+      }
+      Rule rule = split.rule();
+      int middle = table.partition(order, parent.from, parent.to, rule.feature, rule, scratch);
+      Node left = child(parent, split, nodes.size(), true, middle);
+      Node right = child(parent, split, nodes.size(), false, middle);
+      nodes.add(parent);
+      splits.add(split);
+      leaves.set(leaf, left);
+      leaves.add(right);
+      if (leaves.size() < options.leaves && maySplit(left, right)) {
+        searchChildren(parent, left, right);
+      }
+      release(parent);
+    }
+    for (Node leaf : leaves) {
+      release(leaf);
+      leaf.value = nodes.isEmpty() ? 0 : leaf.value;
+      Tree.add(scores, order, leaf.from, leaf.to, leaf.value);
+    }
+    return assemble(mask, nodes, splits, leaves);
+  }
+
+  private Node root(int[] mask) {
+    Arrays.setAll(order, row -> row);
+    Node root = new Node(0, order.length, new int[0], new BitSet());
+    Arrays.stream(mask).forEach(root.candidates::set);
+    sum(root);
+    root.weight = root.histogram[2 * slots.count() + 1] * gradients.hessianStep;
+    double gradient = root.histogram[2 * slots.count()] * gradients.gradientStep;
+    root.value = -options.learningRate * gradient / (root.weight + options.l2);
+    if (maySplit(root, root)) {
+      search(root);
+    }
+    return root;
+  }
+
+  private Node child(Node parent, Split split, int parentNumber, boolean isLeft, int middle) {
+    int[] branch = Arrays.copyOf(parent.branch, parent.branch.length + 1);
+    branch[parent.branch.length] = split.rule().feature;
+    BitSet candidates = (BitSet) parent.candidates.clone();
+    Node child =
+        new Node(isLeft ? parent.from : middle, isLeft ? middle : parent.to, branch, candidates);
+    child.value = options.learningRate * (isLeft ? split.leftValue() : split.rightValue());
+    child.weight = isLeft ? split.leftWeight() : split.rightWeight();
+    child.parent = parentNumber;
+    child.isLeft = isLeft;
+    return child;
+  }
+
+  private boolean maySplit(Node left, Node right) {
+    return (options.maxDepth <= 0 || left.branch.length < options.maxDepth)
+        && Math.max(left.rows(), right.rows()) >= 2L * options.minRowsInLeaf;
+  }
+
+  private void searchChildren(Node parent, Node left, Node right) {
+    Node smaller = left.rows() < right.rows() ? left : right;
+    Node larger = left.rows() < right.rows() ? right : left;
+    sum(smaller);
+    long[] rest = parent.histogram;
+    long[] part = smaller.histogram;
+    for (int i = 0; i < rest.length; i++) {
+      rest[i] -= part[i];
+    }
+    larger.histogram = rest;
+    parent.histogram = new long[0];
+    // This is the order of LightGBM's draws.
+    search(smaller);
+    search(larger);
+  }
+
+  private void sum(Node node) {
+    node.histogram =
+        spareHistograms.isEmpty() ? new long[2 * (slots.count() + 1)] : spareHistograms.pop();
+    matrix.fill(node.histogram, order, node.from, node.to, gradients);
+  }
+
+  private void search(Node node) {
+    int[] mask = sampler.nextNode(node.branch);
+    node.split = finder.find(node.histogram, node.rows(), node.candidates, mask);
+    if (node.split == null) {
+      release(node);
+    }
+  }
+
+  private void release(Node node) {
+    if (node.histogram.length > 0) {
+      spareHistograms.push(node.histogram);
+      node.histogram = new long[0];
+    }
+  }
+
+  /** A tie goes to the lower feature, then the lower leaf. */
+  private static int bestLeaf(List<Node> leaves) {
+    int bestLeaf = 0;
+    Split best = null;
+    for (int leaf = 0; leaf < leaves.size(); leaf++) {
+      Split split = leaves.get(leaf).split;
+      if (split != null
+          && (best == null
+              || split.gain() > best.gain()
+              || (split.gain() == best.gain() && split.rule().feature < best.rule().feature))) {
+        best = split;
+        bestLeaf = leaf;
+      }
+    }
+    return bestLeaf;
+  }
+
+  private static Tree assemble(
+      int[] mask, List<Node> nodes, List<Split> splits, List<Node> leaves) {
+    Tree tree = new Tree(leaves.size(), mask);
+    for (int i = 0; i < nodes.size(); i++) {
+      Node node = nodes.get(i);
+      tree.rules[i] = splits.get(i).rule();
+      tree.gains[i] = splits.get(i).gain();
+      tree.nodeValues[i] = node.value;
+      tree.nodeWeights[i] = node.weight;
+      tree.nodeRows[i] = node.rows();
+      link(tree, node, i);
+    }
+    for (int i = 0; i < leaves.size(); i++) {
+      Node leaf = leaves.get(i);
+      tree.leafValues[i] = leaf.value;
+      tree.leafWeights[i] = leaf.weight;
+      tree.leafRows[i] = leaf.rows();
+      link(tree, leaf, ~i);
+    }
+    return tree;
+  }
+
+  private static void link(Tree tree, Node child, int reference) {
+    if (child.parent >= 0) {
+      int[] side = child.isLeft ? tree.left : tree.right;
+      side[child.parent] = reference;
+    }
+  }
+}

@@ -1,0 +1,248 @@
+package io.quern.core.boost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
+
+import io.quern.core.flock.Bins;
+import io.quern.core.flock.FlockPlan;
+import io.quern.core.flock.FlockTable;
+import io.quern.core.flock.Tables;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntPredicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BoosterTest {
+  // More rows than one batch of fixed-point sums holds.
+  private final double[][] rows = Tables.mixed(new Random(1), 9_000);
+  private final FlockTable table = Tables.pack(rows, 5);
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void histogramsEqualPlainSums(Objective objective) {
+    Random random = new Random(2);
+    double[] targets = targets(rows, objective);
+    // Certain and wrong everywhere, or as unsure as can be: the largest sums that a field holds.
+    double[] chances =
+        Arrays.stream(targets).map(t -> objective == Objective.BINARY ? 1 : 0.5).toArray();
+    Gradients gradients = new Gradients(rows.length);
+    if (objective == Objective.REGRESSION) {
+      gradients.setResiduals(random.doubles(rows.length, -1e9, -0.99e9).toArray(), targets);
+    } else {
+      gradients.setChances(chances, targets, 9, 1.5);
+    }
+    Slots slots = new Slots(table, 20);
+    int[] order = IntStream.range(0, rows.length).filter(row -> random.nextInt(20) > 0).toArray();
+    long[] histogram = new long[2 * slots.count() + 2];
+
+    new RowMatrix(table, slots).fill(histogram, order, 3, order.length, gradients);
+
+    long[] expected = new long[histogram.length];
+    for (int row : Arrays.copyOfRange(order, 3, order.length)) {
+      IntStream hot =
+          Arrays.stream(slots.usable)
+              .filter(f -> table.bin(row, f) != slots.binning.bins(f).cold())
+              .map(f -> slots.first[f] + table.bin(row, f));
+      for (int slot : IntStream.concat(hot, IntStream.of(slots.count())).toArray()) {
+        expected[2 * slot] += gradients.gradient(gradients.packed[row]);
+        expected[2 * slot + 1] += gradients.hessian(gradients.packed[row]);
+      }
+    }
+    assertThat(histogram).isEqualTo(expected);
+  }
+
+  @Test
+  void everySplitIsTheBestThatTryingAllCutsFinds() {
+    double[][] few = Tables.mixed(new Random(3), 400);
+    FlockTable numeric = Tables.pack(few);
+    double[] targets = targets(few, Objective.REGRESSION);
+    BoostOptions options =
+        BoostOptions.builder().numIterations(1).numLeaves(8).learningRate(1).build();
+
+    Model model = Booster.train(numeric, targets, options);
+
+    Tree tree = model.trees[0];
+    assertThat(tree.leaves()).isEqualTo(8);
+    assertBest(
+        tree,
+        0,
+        IntStream.range(0, few.length).toArray(),
+        numeric,
+        targets,
+        model.predict(numeric)[0]);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void learnsAndIgnoresRowOrderAndPacking(Objective objective) {
+    BoostOptions options = options(objective).numIterations(15).learningRate(0.3).build();
+    Model model = Booster.train(table, targets(rows, objective), options);
+
+    double[][] fresh = Tables.mixed(new Random(4), 2_000);
+    double[][] predicted = model.predict(Tables.packUnder(table.plan(), fresh));
+    double[] truth = targets(fresh, objective);
+    assertThat(
+            objective == Objective.REGRESSION
+                ? Metrics.r2(truth, predicted[0])
+                : Metrics.auc(truth, predicted))
+        .isGreaterThan(0.97);
+
+    Collections.shuffle(Arrays.asList(rows), new Random(5));
+    FlockPlan oneFlock = FlockPlan.of(table.plan().binning(), new int[rows[0].length]);
+    Model again =
+        Booster.train(Tables.packUnder(oneFlock, rows), targets(rows, objective), options);
+    List<String> names = IntStream.range(0, rows[0].length).mapToObj(f -> "f" + f).toList();
+    assertThat(again.toLightGbm(names)).isEqualTo(model.toLightGbm(names));
+  }
+
+  @Test
+  void groupsLevelsAndShrinksThemByCatL2() {
+    double[][] levels =
+        IntStream.range(0, 1_000).mapToObj(i -> new double[] {i % 10}).toArray(double[][]::new);
+    FlockTable categorical = Tables.pack(levels, 0);
+    double[] targets = Arrays.stream(levels).mapToDouble(row -> row[0] % 2 == 0 ? 1 : -1).toArray();
+
+    Model model =
+        Booster.train(
+            categorical, targets, BoostOptions.builder().numIterations(1).numLeaves(2).build());
+
+    assertThat(model.trees[0].rules[0].leftLevels).containsExactly(0, 2, 4, 6, 8);
+    assertThat(model.trees[0].leafValues[0]).isCloseTo(0.1 * 500 / 510, within(1e-12));
+    assertThat(model.toLightGbm(List.of("a b")))
+        .contains("feature_names=a_b\n", "decision_type=9\n", "cat_threshold=341\n");
+  }
+
+  @Test
+  void keepsToMasksConstraintsAndDepth() {
+    BoostOptions options =
+        options(Objective.REGRESSION)
+            .numIterations(20)
+            .maxDepth(2)
+            .featureFraction(0.5)
+            .interactionConstraints(List.of(new int[] {0, 1}, new int[] {3, 5}))
+            .build();
+
+    Model model = Booster.train(table, targets(rows, Objective.REGRESSION), options);
+
+    assertThat(model.trees()).isGreaterThan(10);
+    for (Tree tree : model.trees) {
+      List<Integer> used = Arrays.stream(tree.rules).map(rule -> rule.feature).toList();
+      assertThat(tree.leaves()).isLessThanOrEqualTo(4);
+      assertThat(Arrays.stream(tree.mask).boxed()).containsAll(used);
+      assertThat(List.of(0, 1).containsAll(used) || List.of(3, 5).containsAll(used)).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void aConstantTargetGivesOneRoundOfConstantTrees(Objective objective) {
+    BoostOptions options = options(objective).build();
+
+    Model model = Booster.train(table, new double[rows.length], options);
+
+    assertThat(model.trees()).isEqualTo(options.outputs());
+    assertThat(model.predict(table)[0][0])
+        .isCloseTo(objective == Objective.MULTICLASS ? 1 : 0, within(1e-9));
+  }
+
+  @Test
+  void theRoughLogisticIsFinerThanAGradientStep() {
+    double[] scores = new Random(6).doubles(5_000, -40, 40).toArray();
+    double[] chances = new double[scores.length];
+
+    Link.roughLogistic(scores, chances);
+
+    assertThat(chances)
+        .containsExactly(
+            Arrays.stream(scores).map(s -> 1 / (1 + Math.exp(-s))).toArray(), within(1e-8));
+  }
+
+  @Test
+  void namesStayDistinctAndSafeOnesStayAsTheyAre() {
+    assertThat(Model.lightGbmNames(List.of("a b", "a_b", "a:b", "größe", "", "\"[x]\"")))
+        .containsExactly("a_b_0", "a_b", "a_b_2", "größe", "_", "__x__");
+  }
+
+  @Test
+  void refusesTargetsAndSettingsOutOfRange() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                Booster.train(
+                    table, targets(rows, Objective.MULTICLASS), options(Objective.BINARY).build()))
+        .withMessageContaining("has the target 2.0");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> BoostOptions.builder().featureFraction(0))
+        .withMessage("feature_fraction must be above 0 and at most 1, not 0.0.");
+  }
+
+  private static void assertBest(
+      Tree tree, int node, int[] rows, FlockTable table, double[] targets, double[] predicted) {
+    if (node < 0) {
+      assertThat(tree.leafRows[~node]).isEqualTo(rows.length);
+      assertThat(predicted[rows[0]])
+          .isCloseTo(Metrics.mean(Trial.pick(targets, rows)), within(1e-9));
+      return;
+    }
+    double best = 0;
+    for (int feature = 0; feature < table.plan().binning().features(); feature++) {
+      Bins bins = table.plan().binning().bins(feature);
+      for (int cut = 0; cut < 2 * bins.missing(); cut++) {
+        Rule rule = Rule.threshold(feature, cut / 2, bins.missing(), cut % 2 == 0);
+        best = Math.max(best, gain(rows, row -> rule.test(table.bin(row, rule.feature)), targets));
+      }
+    }
+    IntPredicate left = row -> tree.rules[node].test(table.bin(row, tree.rules[node].feature));
+    assertThat(gain(rows, left, targets)).isCloseTo(best, within(1e-6));
+    assertThat(tree.gains[node]).isCloseTo(best, within(1e-6));
+    assertBest(
+        tree,
+        tree.left[node],
+        Arrays.stream(rows).filter(left).toArray(),
+        table,
+        targets,
+        predicted);
+    assertBest(
+        tree,
+        tree.right[node],
+        Arrays.stream(rows).filter(left.negate()).toArray(),
+        table,
+        targets,
+        predicted);
+  }
+
+  private static double gain(int[] rows, IntPredicate goesLeft, double[] targets) {
+    int[] left = Arrays.stream(rows).filter(goesLeft).toArray();
+    int[] right = Arrays.stream(rows).filter(goesLeft.negate()).toArray();
+    ToDoubleFunction<int[]> error =
+        part -> part.length * Metrics.variance(Trial.pick(targets, part));
+    return Math.min(left.length, right.length) < 20
+        ? 0
+        : error.applyAsDouble(rows) - error.applyAsDouble(left) - error.applyAsDouble(right);
+  }
+
+  private static BoostOptions.Builder options(Objective objective) {
+    return BoostOptions.builder().objective(objective).numClass(3);
+  }
+
+  private static double[] targets(double[][] rows, Objective objective) {
+    return Arrays.stream(rows)
+        .mapToDouble(
+            r -> r[0] + r[1] + (Double.isNaN(r[3]) ? 2 : 0) + (r[5] == 0 ? -2 : 0) + 3 * r[10])
+        .map(
+            value ->
+                switch (objective) {
+                  case REGRESSION -> value;
+                  case BINARY -> value > 1 ? 1 : 0;
+                  case MULTICLASS -> value > 2 ? 2 : value > 0.5 ? 1 : 0;
+                })
+        .toArray();
+  }
+}
