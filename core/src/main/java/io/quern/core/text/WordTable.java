@@ -1,0 +1,256 @@
+package io.quern.core.text;
+
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Numbers byte strings densely as they are first met, and keeps a 64-bit value for each.
+ *
+ * <p>A small open-addressing index points into entries of three longs: the key's two halves and the
+ * value. A key of up to 15 bytes is held in them; a longer one as its hash and a place in an arena.
+ * Operations take O(length) expected time, and a key 32 to 64 bytes plus its length if long.
+ *
+ * <p>Keys are read eight bytes at a time, so their array needs {@link #OVERREAD} bytes after them.
+ */
+final class WordTable {
+  static final int OVERREAD = 16;
+  static final int ABSENT = -1;
+
+  /** Enough look-ups at once for their cache misses to overlap. */
+  static final int BATCH = 256;
+
+  private static final int LONGEST_INLINE = 15;
+  private static final int STRIDE = 3;
+  private static final int FIRST_INDEX_BITS = 10;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  // For a key of n bytes, which bits of its first and second eight are its own.
+  private static final long[] HEAD_MASKS = new long[LONGEST_INLINE + 1];
+  private static final long[] TAIL_MASKS = new long[LONGEST_INLINE + 1];
+
+  static {
+    for (int length = 0; length <= LONGEST_INLINE; length++) {
+      HEAD_MASKS[length] = length >= Long.BYTES ? -1 : (1L << (8 * length)) - 1;
+      TAIL_MASKS[length] = length <= Long.BYTES ? 0 : (1L << (8 * (length - Long.BYTES))) - 1;
+    }
+  }
+
+  // Entry e is at STRIDE * (e + 1), and the index holds that position, so 0 means an empty slot.
+  // A tail is the length in its top byte over bytes 8 to 14, or else negative: length << 32 |
+  // place.
+  private long[] entries = new long[STRIDE << FIRST_INDEX_BITS];
+  private int[] index = new int[1 << FIRST_INDEX_BITS];
+  private int shift = Long.SIZE - FIRST_INDEX_BITS;
+  private int size;
+  private byte[] arena = new byte[0];
+  private int arenaSize;
+  private byte[] key = new byte[2 * OVERREAD];
+
+  private final long[] heads = new long[BATCH];
+  private final long[] tails = new long[BATCH];
+  private final int[] firstProbes = new int[BATCH];
+  private final int[] missed = new int[BATCH];
+
+  /** The key in an array that is long enough for this table to read. */
+  static byte[] padded(byte[] key, int length) {
+    return key.length >= length + OVERREAD ? key : Arrays.copyOf(key, length + OVERREAD);
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** The memory in use; growing can take up to twice as much again for a moment. */
+  long bytes() {
+    return (long) Long.BYTES * STRIDE * size + 2L * Integer.BYTES * size + arenaSize;
+  }
+
+  void clear() {
+    Arrays.fill(index, 0);
+    size = 0;
+    arenaSize = 0;
+  }
+
+  long value(int entry) {
+    return entries[STRIDE * (entry + 1) + 2];
+  }
+
+  void add(int entry, long amount) {
+    entries[STRIDE * (entry + 1) + 2] += amount;
+  }
+
+  /**
+   * Interns {@code count} runs, at most {@link #BATCH}, from run {@code first} on. Each step is a
+   * loop of its own with no branch on what it loads, so the processor runs many loads at once.
+   */
+  void internAll(byte[] bytes, int[] edges, int first, int count, int[] found) {
+    for (int i = 0; i < count; i++) {
+      int from = edges[2 * (first + i)];
+      int length = edges[2 * (first + i) + 1] - from;
+      heads[i] = head(bytes, from, length);
+      tails[i] = tail(bytes, from, length);
+    }
+    for (int i = 0; i < count; i++) {
+      firstProbes[i] = index[slot(heads[i], tails[i])];
+    }
+    int misses = 0;
+    for (int i = 0; i < count; i++) {
+      int at = firstProbes[i];
+      // A long key never matches here, since a stored one's place is not 0.
+      long difference = (entries[at] ^ heads[i]) | (entries[at + 1] ^ tails[i]);
+      found[i] = at / STRIDE - 1;
+      missed[misses] = i;
+      misses += (int) ((difference | -difference) >>> 63);
+    }
+    for (int miss = 0; miss < misses; miss++) {
+      int i = missed[miss];
+      found[i] = intern(heads[i], tails[i], bytes, edges[2 * (first + i)]);
+    }
+  }
+
+  /** The entry of a key, which is added with the value 0 if it is new. */
+  int intern(byte[] bytes, int from, int length) {
+    return intern(head(bytes, from, length), tail(bytes, from, length), bytes, from);
+  }
+
+  /** The entry of a key, or {@link #ABSENT}. Several threads may call it at once. */
+  int find(byte[] bytes, int from, int length) {
+    return index[probe(head(bytes, from, length), tail(bytes, from, length), bytes, from)] / STRIDE
+        - 1;
+  }
+
+  int length(int entry) {
+    long tail = entries[STRIDE * (entry + 1) + 1];
+    return tail < 0 ? longLength(tail) : (int) (tail >>> 56);
+  }
+
+  /** An entry's key at the start of an array that the next call overwrites. */
+  byte[] key(int entry) {
+    int at = STRIDE * (entry + 1);
+    long tail = entries[at + 1];
+    if (tail < 0) {
+      key = ByteArrays.grow(key, longLength(tail) + OVERREAD, 0);
+      System.arraycopy(arena, (int) tail - 1, key, 0, longLength(tail));
+    } else {
+      LONGS.set(key, 0, entries[at]);
+      LONGS.set(key, Long.BYTES, tail);
+    }
+    return key;
+  }
+
+  /** A quick test that holds for most ASCII keys and for no other. */
+  boolean isShortAscii(int entry) {
+    int at = STRIDE * (entry + 1);
+    return ((entries[at] | entries[at + 1]) & HIGH_BITS) == 0;
+  }
+
+  private int intern(long head, long tail, byte[] bytes, int from) {
+    int slot = probe(head, tail, bytes, from);
+    if (index[slot] != 0) {
+      return index[slot] / STRIDE - 1;
+    }
+    int at = Math.multiplyExact(STRIDE, size + 1);
+    entries = LongArrays.grow(entries, at + STRIDE);
+    entries[at] = head;
+    entries[at + 1] = tail < 0 ? tail | store(bytes, from, longLength(tail)) : tail;
+    entries[at + 2] = 0;
+    index[slot] = at;
+    if (++size > index.length / 2) {
+      growIndex();
+    }
+    return size - 1;
+  }
+
+  /** The slot that holds a key, or the empty one where it belongs. */
+  private int probe(long head, long tail, byte[] bytes, int from) {
+    for (int slot = slot(head, tail); ; slot = (slot + 1) & (index.length - 1)) {
+      int at = index[slot];
+      if (at == 0 || (entries[at] == head && sameTail(entries[at + 1], tail, bytes, from))) {
+        return slot;
+      }
+    }
+  }
+
+  private boolean sameTail(long stored, long tail, byte[] bytes, int from) {
+    if (tail >= 0) {
+      return stored == tail;
+    }
+    int place = (int) stored - 1;
+    int length = longLength(tail);
+    return withoutPlace(stored) == tail
+        && Arrays.equals(arena, place, place + length, bytes, from, from + length);
+  }
+
+  /** Returns the place, counted from 1. */
+  private int store(byte[] bytes, int from, int length) {
+    int place = arenaSize;
+    arenaSize = Math.addExact(arenaSize, length);
+    arena = ByteArrays.grow(arena, arenaSize);
+    System.arraycopy(bytes, from, arena, place, length);
+    return place + 1;
+  }
+
+  /** Adds entries in the order met, so the commonest keys, met early, stay at their first probe. */
+  private void growIndex() {
+    index = new int[2 * index.length];
+    shift--;
+    for (int at = STRIDE; at <= STRIDE * size; at += STRIDE) {
+      int slot = slot(entries[at], withoutPlace(entries[at + 1]));
+      while (index[slot] != 0) {
+        slot = (slot + 1) & (index.length - 1);
+      }
+      index[slot] = at;
+    }
+  }
+
+  private int slot(long head, long tail) {
+    return (int) (mix(head, tail) >>> shift);
+  }
+
+  /** A hash that is the same on every machine, and whose bits the index does not share. */
+  static int bucketHash(byte[] bytes, int from, int length) {
+    return (int)
+        (HashCommon.murmurHash3(mix(head(bytes, from, length), tail(bytes, from, length))) >>> 33);
+  }
+
+  private static long mix(long first, long second) {
+    long mixed = first * 0x9E3779B97F4A7C15L + second;
+    return (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
+  }
+
+  private static long head(byte[] bytes, int from, int length) {
+    return length <= LONGEST_INLINE
+        ? (long) LONGS.get(bytes, from) & HEAD_MASKS[length]
+        : longHash(bytes, from, length);
+  }
+
+  private static long longHash(byte[] bytes, int from, int length) {
+    int last = from + length - Long.BYTES;
+    long hash = 0;
+    for (int at = from; at < last; at += Long.BYTES) {
+      hash = mix(hash, (long) LONGS.get(bytes, at));
+    }
+    return mix(hash, (long) LONGS.get(bytes, last));
+  }
+
+  private static long tail(byte[] bytes, int from, int length) {
+    return length <= LONGEST_INLINE
+        ? ((long) LONGS.get(bytes, from + Long.BYTES) & TAIL_MASKS[length]) | (long) length << 56
+        : Long.MIN_VALUE | (long) length << 32;
+  }
+
+  private static long withoutPlace(long tail) {
+    return tail < 0 ? tail & 0xFFFFFFFF00000000L : tail;
+  }
+
+  private static int longLength(long tail) {
+    return (int) (tail >>> 32) & Integer.MAX_VALUE;
+  }
+}
