@@ -19,6 +19,8 @@
 
   <modules>
     <module>core</module>
+    <module>jobs</module>
+    <module>submit</module>
   </modules>
 
   <properties>
@@ -131,10 +133,17 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
     <!-- Off by default: these tools use javac's internals, which a newer JDK may change. -->
     <profile>
       <id>lint</id>
       <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=io.quern</errorprone>
       </properties>
       <build>
@@ -154,7 +163,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

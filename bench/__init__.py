@@ -1,0 +1,1 @@
+"""Benchmarks of Quern against its peers. Start them with bench/run."""

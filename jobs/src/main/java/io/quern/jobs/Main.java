@@ -1,0 +1,47 @@
+package io.quern.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quern.jobs.command.Invocation;
+import io.quern.jobs.command.JobCommand;
+import io.quern.jobs.run.Progress;
+import io.quern.jobs.vocab.VocabCommand;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The jar's entry point: picks the job and owns the exit status. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    Locale.setDefault(Locale.ROOT);
+    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    int status = run(List.of(arguments), out, err);
+    // YARN takes any System.exit, even with 0, for a failure.
+    if (status != 0) {
+      System.exit(status);
+    }
+  }
+
+  /** Runs a command line in this process, on the running Spark if there is one. */
+  public static int run(List<String> arguments, PrintWriter out, PrintWriter err) {
+    // Java cannot tell whether standard error is a terminal, so the launcher says.
+    Progress progress =
+        Boolean.getBoolean("quern.terminal") ? Progress.bar(err) : Progress.lines(err);
+    int status = new Invocation(jobs(), out, err, progress).run(arguments);
+    out.flush();
+    err.flush();
+    return status;
+  }
+
+  private static Map<String, Supplier<JobCommand>> jobs() {
+    Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
+    jobs.put("vocab", VocabCommand::new);
+    return jobs;
+  }
+}

@@ -1,0 +1,211 @@
+package io.quern.jobs.output;
+
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Texts;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.commons.io.function.IORunnable;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.AccessControlException;
+
+/** One run's claim on an output folder: whether it may write there, its attempt, and publishing. */
+public final class OutputFolder implements Closeable {
+  static final String STARTED = "STARTED";
+
+  /** What a run may do to an earlier run in its folder. */
+  public enum Policy {
+    /** Take an identical run as this one, and refuse any other. */
+    KEEP,
+    /** Take an identical run as this one, and replace any other. */
+    UPDATE,
+    /** Replace any run. */
+    OVERWRITE,
+    /** Refuse any run, since what was read cannot be compared. */
+    NEW_ONLY
+  }
+
+  /** What a job found, for its manifest. */
+  public record Findings(
+      int status,
+      String message,
+      Map<String, Object> summary,
+      List<String> warnings,
+      Map<String, Double> timings) {}
+
+  private final JobContext context;
+  private final Storage storage;
+  private final Path folder;
+  private final Identity identity;
+  private final Policy policy;
+  private final Publication publication;
+  private final Path attempt;
+  private final Set<String> tolerated =
+      new HashSet<>(Set.of(Publication.ATTEMPTS, FolderLock.FILE, ".DS_Store"));
+  private boolean started;
+  private boolean madeFolder;
+
+  public OutputFolder(JobContext context, Path folder, Identity identity, Policy policy) {
+    this.context = context;
+    this.storage = context.storage();
+    this.folder = folder;
+    this.identity = identity;
+    this.policy = policy;
+    this.publication = new Publication(storage, folder);
+    this.attempt = new Path(new Path(folder, Publication.ATTEMPTS), UUID.randomUUID().toString());
+  }
+
+  /** Lets a file that this command writes by itself lie in the folder. */
+  public void tolerate(Path file) {
+    if (folder.equals(file.getParent())) {
+      tolerated.add(file.getName());
+    }
+  }
+
+  /** The run that is there, if it makes this one needless. Fails if this one may not be written. */
+  public Optional<Manifest> upToDate() throws IOException {
+    if (storage.exists(folder) && storage.fileSystem(folder).getFileStatus(folder).isFile()) {
+      throw JobFailure.usage("--output needs a folder, and %s is a file.".formatted(this));
+    }
+    return publication.settled(this::judge);
+  }
+
+  public Draft start() throws IOException {
+    madeFolder = !storage.exists(folder);
+    try {
+      storage.create(new Path(attempt, STARTED)).close();
+    } catch (IOException e) {
+      if (!Storage.isLocal(folder) && !(e instanceof AccessControlException)) {
+        throw e; // A remote store may only be unreachable for now.
+      }
+      throw JobFailure.usage(
+          "%s cannot be written (%s). Choose another --output.".formatted(this, e.getMessage()));
+    }
+    started = true;
+    storage.fileSystem(attempt).mkdirs(new Path(attempt, Publication.NEW));
+    return new Draft(context, new Path(attempt, Publication.NEW), new Path(attempt, "tasks"));
+  }
+
+  /**
+   * Publishes the draft, unless an identical run got there first.
+   *
+   * @param lastCheck runs under the lock, and stops the publication by throwing
+   */
+  public Manifest publish(Draft draft, Findings findings, IORunnable lastCheck) throws IOException {
+    Manifest manifest =
+        new Manifest(
+            Manifest.FORMAT_VERSION,
+            identity.job(),
+            identity.version(),
+            findings.status(),
+            findings.message(),
+            identity.options(),
+            identity.inputs(),
+            draft.tables(),
+            PublishedRun.sizes(storage, draft.folder()),
+            findings.summary(),
+            findings.warnings(),
+            findings.timings());
+    manifest.write(storage, draft.folder());
+    return publication.locked(
+        () -> {
+          requireAttempt();
+          lastCheck.run();
+          Optional<Manifest> same = judge();
+          if (same.isEmpty()) {
+            requireRoomFor(manifest);
+            publication.commit(attempt);
+          }
+          return same.orElse(manifest);
+        });
+  }
+
+  /** Fails if another run has published since this one started. */
+  public void requireAttempt() throws IOException {
+    if (!storage.exists(new Path(attempt, STARTED))) {
+      throw JobFailure.disturbed(
+          "Another run published in %s while this one worked, and its result stands."
+              .formatted(this));
+    }
+  }
+
+  /**
+   * Removes an attempt that was not published. One that was begun is left for the next run to
+   * finish.
+   */
+  @Override
+  public void close() throws IOException {
+    if (started && storage.exists(attempt) && !publication.isCommitted(attempt)) {
+      storage.delete(attempt);
+      publication.deleteIfEmpty(attempt.getParent());
+      if (madeFolder) {
+        publication.deleteIfEmpty(folder);
+      }
+    }
+  }
+
+  private Optional<Manifest> judge() throws IOException {
+    Manifest earlier = Manifest.read(storage, folder).orElse(null);
+    if (earlier == null) {
+      List<String> strangers = strangers(Set.of());
+      if (!strangers.isEmpty()) {
+        throw JobFailure.usage(
+            "%s holds %s, which Quern did not write, so it is never replaced. Choose a new or empty --output."
+                .formatted(this, Texts.quoteAll(strangers)));
+      }
+      return Optional.empty();
+    } else if (policy == Policy.OVERWRITE) {
+      return Optional.empty();
+    }
+    Optional<String> difference =
+        policy == Policy.NEW_ONLY
+            ? Optional.of("a --table cannot be compared with what it read")
+            : identity.differenceFrom(earlier.identity());
+    if (difference.isEmpty()) {
+      return PublishedRun.damage(storage, folder, earlier).isEmpty()
+          ? Optional.of(earlier)
+          : Optional.empty();
+    } else if (policy == Policy.UPDATE) {
+      return Optional.empty();
+    }
+    throw JobFailure.usage(
+        "%s holds another run: %s. Give --overwrite to replace it."
+            .formatted(this, difference.get()));
+  }
+
+  private void requireRoomFor(Manifest manifest) throws IOException {
+    List<String> inTheWay =
+        strangers(Manifest.read(storage, folder).map(Publication::entries).orElse(Set.of()));
+    inTheWay.retainAll(Publication.entries(manifest));
+    if (!inTheWay.isEmpty()) {
+      throw JobFailure.usage(
+          "%s holds %s, which Quern did not write and would replace. Move it away."
+              .formatted(this, Texts.quoteAll(inTheWay)));
+    }
+  }
+
+  private List<String> strangers(Set<String> known) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (FileStatus entry : storage.list(folder)) {
+      String name = entry.getPath().getName();
+      if (!known.contains(name) && !tolerated.contains(name)) {
+        names.add(name);
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public String toString() {
+    return Storage.show(folder);
+  }
+}

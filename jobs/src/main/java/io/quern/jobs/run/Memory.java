@@ -1,0 +1,35 @@
+package io.quern.jobs.run;
+
+/** Refuses work that cannot fit on one node, before it can become an OutOfMemoryError. */
+public final class Memory {
+  // Spark's own structures and the collector's working room.
+  private static final long RESERVED_BYTES = 160L << 20;
+  private static final double USABLE_SHARE = 0.75;
+
+  private Memory() {}
+
+  /** The bytes that a job may fill in this JVM. */
+  public static long available() {
+    return (long) (Runtime.getRuntime().maxMemory() * USABLE_SHARE) - RESERVED_BYTES;
+  }
+
+  /** The heap, in MiB, that leaves {@code bytes} available. */
+  public static long heapMibFor(long bytes) {
+    return ((long) ((bytes + RESERVED_BYTES) / USABLE_SHARE) >> 20) + 1;
+  }
+
+  /**
+   * Checks that {@code what}, such as "2,000,000 groups", fits on the driver.
+   *
+   * @param otherWayOut a sentence that offers something besides more memory, or ""
+   */
+  public static void requireOnDriver(long bytes, String what, String otherWayOut) {
+    if (bytes > available()) {
+      throw JobFailure.badInput(
+          "Holding %s needs a driver heap of %d MiB, and it has %d. Raise --driver-memory. %s"
+              .formatted(
+                  what, heapMibFor(bytes), Runtime.getRuntime().maxMemory() >> 20, otherWayOut)
+              .strip());
+    }
+  }
+}

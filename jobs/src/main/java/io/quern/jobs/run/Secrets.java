@@ -1,0 +1,33 @@
+package io.quern.jobs.run;
+
+import java.util.regex.Pattern;
+
+/** Keeps credentials out of everything that Quern prints or stores. */
+public final class Secrets {
+  // A password may hold slashes, but "host:8020/a@b" is a port and a path.
+  private static final Pattern LOGIN =
+      Pattern.compile("(?<=://)[^/\\s:@]*:(?!\\d+/)[^\\s@]+(@[^\\s@/]+(?=@))*(?=@)");
+  private static final Pattern SIGNED_QUERY =
+      Pattern.compile(
+          "(?i)((?:[?&]|%3F)[\\w.-]*(?:sig|signature|token|secret|password|credential|key)=)[^&\\s\"]+");
+  private static final Pattern SECRET_SETTING =
+      Pattern.compile("(?i)spark\\..*(secret|password|token|access\\.?key|account\\.key).*");
+
+  // Shorter values, such as "true", would blot out ordinary words.
+  private static final int SHORTEST_SECRET = 8;
+
+  private Secrets() {}
+
+  /** Masks logins and signatures in URIs, and the values of Spark's secret settings. */
+  public static String hide(String text) {
+    String hidden = LOGIN.matcher(text).replaceAll("***");
+    hidden = SIGNED_QUERY.matcher(hidden).replaceAll("$1***");
+    for (String key : System.getProperties().stringPropertyNames()) {
+      String value = System.getProperty(key, "");
+      if (value.length() >= SHORTEST_SECRET && SECRET_SETTING.matcher(key).matches()) {
+        hidden = hidden.replace(value, "***");
+      }
+    }
+    return hidden;
+  }
+}

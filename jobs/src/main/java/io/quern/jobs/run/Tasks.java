@@ -1,0 +1,97 @@
+package io.quern.jobs.run;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves work to tasks and results back. Both go by Java serialization whatever {@code
+ * spark.serializer} is, because Kryo cannot write records or immutable collections.
+ */
+public final class Tasks {
+  private Tasks() {}
+
+  /** One partition for each item, in order. */
+  public static <T> JavaRDD<T> each(JobContext context, List<T> items) {
+    List<byte[]> packed = new ArrayList<>();
+    items.forEach(item -> packed.add(pack(item)));
+    return context.spark().parallelize(packed, Math.max(1, items.size())).map(Tasks::unpack);
+  }
+
+  /** The elements, in partition order. */
+  public static <T> List<T> collect(JavaRDD<T> results) {
+    return results.map(Tasks::pack).collect().stream().<T>map(Tasks::unpack).toList();
+  }
+
+  /** Closes a resource when the running task ends, however it ends. */
+  public static <T extends Closeable> T closeAtEnd(T resource) {
+    TaskContext.get()
+        .addTaskCompletionListener((TaskCompletionListener) task -> IOUtils.closeQuietly(resource));
+    return resource;
+  }
+
+  /** The elements that {@code next} gives before its first null, read one ahead. */
+  public static <T> Iterator<T> until(IOSupplier<@Nullable T> next) {
+    return new Iterator<>() {
+      private @Nullable T ahead;
+      private boolean ended;
+
+      @Override
+      public boolean hasNext() {
+        if (ahead == null && !ended) {
+          try {
+            ahead = next.get();
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          ended = ahead == null;
+        }
+        return !ended;
+      }
+
+      @Override
+      public T next() {
+        T element = hasNext() ? ahead : null;
+        if (element == null) {
+          throw new NoSuchElementException();
+        }
+        ahead = null;
+        return element;
+      }
+    };
+  }
+
+  private static byte[] pack(Object value) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  // Read here, not in a library, so that classes resolve in the loader of Quern's jar.
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  private static <T> T unpack(byte[] bytes) {
+    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+      return (T) in.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

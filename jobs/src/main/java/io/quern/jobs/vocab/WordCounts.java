@@ -1,0 +1,144 @@
+package io.quern.jobs.vocab;
+
+import io.quern.core.text.CountHistogram;
+import io.quern.core.text.RunScanner;
+import io.quern.core.text.Tokenizer;
+import io.quern.core.text.WordCounter;
+import io.quern.core.text.WordIds;
+import io.quern.core.text.WordList;
+import io.quern.core.text.WordMerger;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Memory;
+import io.quern.jobs.run.Tally;
+import io.quern.jobs.run.Tasks;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/**
+ * A corpus's exact word counts. Tasks shuffle packed blocks by hash bucket; reducers sum one bucket
+ * at a time; only a histogram and the kept words reach the driver.
+ *
+ * @param kept in rank order
+ */
+record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipped skipped) {
+  // Each task pays for every distinct word that it meets, so few long tasks are cheapest.
+  private static final long LARGEST_TASK_BYTES = 2L << 30;
+
+  // If every word of this much text were new, its bucket would still fit a small task.
+  private static final long BUCKET_BYTES = 16L << 20;
+  private static final int FEWEST_BUCKETS = 16;
+  private static final int MOST_BUCKETS = 1 << 17;
+
+  // Half of Spark's default limit on one action's results.
+  private static final long LARGEST_RESULTS = 512L << 20;
+
+  private record Share(CountHistogram histogram, WordList kept, boolean overflowed)
+      implements Serializable {}
+
+  static WordCounts of(
+      JobContext context,
+      Corpus corpus,
+      Tokenizer tokenizer,
+      @Nullable WordIds dictionary,
+      long minCount,
+      int maxSize) {
+    context.phase("Counting words");
+    Tally tally = new Tally(context, CountingTask.COUNTERS);
+    JavaPairRDD<Integer, WordList> blocks =
+        shuffledBlocks(context, corpus, tokenizer, dictionary, tally);
+
+    // Most vocabularies are small enough to come back with their histogram, in one action.
+    long shareBytes =
+        context.sizeSetting("resultSize", Math.min(LARGEST_RESULTS, Memory.available() / 8))
+            / blocks.getNumPartitions();
+    List<Share> shares = Tasks.collect(merge(blocks, minCount, maxSize, shareBytes));
+    CountHistogram histogram = new CountHistogram();
+    shares.forEach(share -> histogram.add(share.histogram()));
+    long lowestKept = VocabularySize.requireFits(histogram, minCount, maxSize);
+
+    WordList kept;
+    if (shares.stream().anyMatch(Share::overflowed)) {
+      context.phase("Collecting words");
+      kept =
+          mergeRanked(
+              merge(blocks, lowestKept, maxSize, Long.MAX_VALUE).map(Share::kept).toLocalIterator(),
+              maxSize);
+    } else {
+      kept = mergeRanked(shares.stream().map(Share::kept).iterator(), maxSize);
+    }
+    long[] totals = tally.totals();
+    Skipped skipped =
+        corpus.skipped(context, totals[CountingTask.INVALID], totals[CountingTask.TOO_LONG]);
+    return new WordCounts(kept, histogram, totals[CountingTask.LINE_FEEDS], skipped);
+  }
+
+  private static JavaPairRDD<Integer, WordList> shuffledBlocks(
+      JobContext context,
+      Corpus corpus,
+      Tokenizer tokenizer,
+      @Nullable WordIds dictionary,
+      Tally tally) {
+    JavaRDD<Passage> passages = corpus.passages(context, LARGEST_TASK_BYTES);
+    int partitions = Math.max(1, Math.min(MOST_BUCKETS, passages.getNumPartitions()));
+    long wanted =
+        Math.min(MOST_BUCKETS, Math.max(FEWEST_BUCKETS, corpus.size(passages) / BUCKET_BYTES));
+    int buckets = (int) (wanted + partitions - 1) / partitions * partitions;
+    boolean skipInvalid = corpus.skipInvalid();
+    Broadcast<WordIds> known = dictionary == null ? null : context.spark().broadcast(dictionary);
+    return passages
+        .mapPartitionsToPair(
+            part -> {
+              WordCounter counter =
+                  new WordCounter(tokenizer, known == null ? null : known.value());
+              CountingTask.Settings settings =
+                  new CountingTask.Settings(buckets, TaskMemory.tableBytes(), skipInvalid);
+              CountingTask task =
+                  new CountingTask(
+                      part, new RunScanner(tokenizer), counter, settings, tally.inTask());
+              return Tasks.until(Tasks.closeAtEnd(task)::next);
+            })
+        .repartitionAndSortWithinPartitions(new HashPartitioner(partitions));
+  }
+
+  private static JavaRDD<Share> merge(
+      JavaPairRDD<Integer, WordList> blocks, long minCount, int maxSize, long mostBytes) {
+    return blocks.mapPartitions(
+        sorted -> {
+          WordMerger merger = new WordMerger(minCount, maxSize, mostBytes);
+          int bucket = -1;
+          while (sorted.hasNext()) {
+            Tuple2<Integer, WordList> block = sorted.next();
+            if (block._1() != bucket) {
+              merger.finishBucket();
+              bucket = block._1();
+            }
+            merger.add(block._2());
+          }
+          merger.finishBucket();
+          return List.of(new Share(merger.histogram(), merger.kept(), merger.overflowed()))
+              .iterator();
+        });
+  }
+
+  /** Merges lists of like size as they arrive, so a word is copied O(log lists) times. */
+  private static WordList mergeRanked(Iterator<WordList> lists, int maxSize) {
+    List<WordList> stack = new ArrayList<>();
+    while (lists.hasNext()) {
+      WordList top = lists.next();
+      while (!stack.isEmpty()
+          && (!lists.hasNext() || stack.get(stack.size() - 1).size() <= 2L * top.size())) {
+        top = stack.remove(stack.size() - 1).mergedWith(top, maxSize);
+      }
+      stack.add(top);
+    }
+    return stack.get(0);
+  }
+}
