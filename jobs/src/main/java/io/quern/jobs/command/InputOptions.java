@@ -110,6 +110,14 @@ public final class InputOptions {
     return new Input(context, sources.files(inputs, includes), null, options);
   }
 
+  /** The one --input, for an option under which that names an earlier run. */
+  public String onlyPath(String option) {
+    if (inputs.size() != 1 || table != null || where != null) {
+      throw JobFailure.usage(option + " takes one --input, and no --table or --where.");
+    }
+    return inputs.get(0);
+  }
+
   private @Nullable Character delimiter() {
     if (delimiter == null) {
       return null;

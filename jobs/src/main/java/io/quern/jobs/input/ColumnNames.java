@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Finds the columns that a user named. An exact name wins over other case, lists and globs. */
-final class ColumnNames {
+public final class ColumnNames {
   private static final int SUGGESTIONS = 5;
 
   private ColumnNames() {}
@@ -24,7 +24,7 @@ final class ColumnNames {
   }
 
   /** The columns that the patterns name, each once, in the order named. */
-  static List<String> resolve(List<String> columns, List<String> patterns) {
+  public static List<String> resolve(List<String> columns, List<String> patterns) {
     Set<String> resolved = new LinkedHashSet<>();
     for (String pattern : patterns) {
       for (String part : parts(columns, pattern)) {

@@ -5,7 +5,7 @@ import java.math.BigInteger;
 import java.util.Set;
 
 /** What a cell's text could be. Stricter than Java's parsers, which take "12d" and "0x1p3". */
-enum Spelling {
+public enum Spelling {
   INTEGER,
   POINT_DECIMAL,
   COMMA_DECIMAL,
@@ -38,13 +38,20 @@ enum Spelling {
     return INFINITIES.contains(text) ? POINT_DECIMAL : WORD;
   }
 
-  static boolean isMissing(String text) {
+  /** Whether the text is one of the usual spellings of a missing value, such as NA. */
+  public static boolean isMissing(String text) {
     char first = text.isEmpty() ? '0' : text.charAt(0);
     return (first < '0' || first > '9') && MISSING_WORDS.contains(text);
   }
 
+  /** Whether the text is a number with a decimal point or none, zero-padded or not. */
+  public static boolean isNumber(String text) {
+    Spelling spelling = of(text, false);
+    return spelling == INTEGER || spelling == POINT_DECIMAL || spelling == CODE;
+  }
+
   /** The value of any of the numeric spellings. */
-  static double toDouble(String text) {
+  public static double toDouble(String text) {
     if (text.endsWith("f")) {
       return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
     }
