@@ -94,6 +94,12 @@ public final class InputOptions {
 
   /** Lists the files, or notes the catalog table. */
   public Input locate(JobContext context, Sources sources) throws IOException {
+    return locate(context, sources, null);
+  }
+
+  /** Of an input that holds any file of the preferred format, takes only those. */
+  public Input locate(JobContext context, Sources sources, @Nullable Format preferred)
+      throws IOException {
     if (inputs.isEmpty() == (table == null)) {
       throw JobFailure.usage(
           table == null
@@ -107,7 +113,11 @@ public final class InputOptions {
       sources.catalogTable();
       return new Input(context, List.of(), table, options);
     }
-    return new Input(context, sources.files(inputs, includes), null, options);
+    return new Input(
+        context,
+        sources.files(inputs, includes, format == null || format == preferred ? preferred : null),
+        null,
+        options);
   }
 
   /** The one --input, for an option under which that names an earlier run. */

@@ -1,5 +1,6 @@
 package io.quern.jobs.command;
 
+import io.quern.jobs.input.Format;
 import io.quern.jobs.input.InputFile;
 import io.quern.jobs.input.InputFiles;
 import io.quern.jobs.output.Identity;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a run reads: listed for its identity, and again to see that it stayed the same.
@@ -36,10 +38,16 @@ public final class Sources {
 
   /** The files of paths, folders and globs, in input order. */
   public List<InputFile> files(List<String> inputs, List<String> includes) throws IOException {
+    return files(inputs, includes, null);
+  }
+
+  List<InputFile> files(List<String> inputs, List<String> includes, @Nullable Format preferred)
+      throws IOException {
     for (String input : inputs) {
       requireApart("--input", storage.resolve(input));
     }
-    List<InputFile> files = record(() -> InputFiles.list(context, inputs, includes), true);
+    List<InputFile> files =
+        record(() -> InputFiles.list(context, inputs, includes, preferred), true);
     for (Path folder : files.stream().map(file -> file.path().getParent()).distinct().toList()) {
       if (Storage.contains(output, folder)) {
         throw overlap("--input", folder);

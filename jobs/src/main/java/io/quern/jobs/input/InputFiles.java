@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Turns paths, folders and globs into files, in input order: by relative path. */
 public final class InputFiles {
@@ -31,6 +32,7 @@ public final class InputFiles {
   private final Storage storage;
   private final Predicate<String> included;
   private final Map<Path, InputFile> found = new LinkedHashMap<>();
+  private final Map<String, FileStatus> candidates = new LinkedHashMap<>();
   private final List<String> skipped = new ArrayList<>();
 
   private InputFiles(Storage storage, List<String> includes) {
@@ -46,6 +48,13 @@ public final class InputFiles {
    */
   public static List<InputFile> list(JobContext context, List<String> inputs, List<String> includes)
       throws IOException {
+    return list(context, inputs, includes, null);
+  }
+
+  /** Of an input that holds any file of the preferred format, lists only those. */
+  public static List<InputFile> list(
+      JobContext context, List<String> inputs, List<String> includes, @Nullable Format preferred)
+      throws IOException {
     InputFiles listing = new InputFiles(context.storage(), includes);
     for (String input : inputs) {
       if (listing.addInput(input) == 0) {
@@ -54,6 +63,7 @@ public final class InputFiles {
                 .formatted(
                     input, includes.isEmpty() ? "" : " that match " + Texts.quoteAll(includes)));
       }
+      listing.keepCandidates(preferred);
     }
     if (!listing.skipped.isEmpty()) {
       context.warn(
@@ -139,9 +149,19 @@ public final class InputFiles {
   }
 
   private int addFile(FileStatus status, String name) {
-    InputFile file = describe(status, name);
-    found.putIfAbsent(file.path(), file);
+    candidates.put(name, status);
     return 1;
+  }
+
+  private void keepCandidates(@Nullable Format preferred) {
+    Predicate<String> isPreferred =
+        name -> Format.ofName(name).filter(format -> format == preferred).isPresent();
+    if (candidates.keySet().stream().anyMatch(isPreferred)) {
+      candidates.keySet().removeIf(isPreferred.negate());
+    }
+    candidates.forEach(
+        (name, status) -> found.putIfAbsent(status.getPath(), describe(status, name)));
+    candidates.clear();
   }
 
   private static InputFile describe(FileStatus status, String name) {

@@ -37,6 +37,10 @@ public record ReadOptions(
         format, encoding, delimiter, quotes, where, List.copyOf(columns), missing, skipInvalid);
   }
 
+  public ReadOptions inFormat(Format known) {
+    return new ReadOptions(known, encoding, delimiter, quotes, where, named, missing, skipInvalid);
+  }
+
   public ReadOptions withMissing(List<String> spellings) {
     return new ReadOptions(
         format, encoding, delimiter, quotes, where, named, List.copyOf(spellings), skipInvalid);

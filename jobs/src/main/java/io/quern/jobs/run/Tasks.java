@@ -15,6 +15,7 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.storage.StorageLevel;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,11 @@ public final class Tasks {
   /** The elements, in partition order. */
   public static <T> List<T> collect(JavaRDD<T> results) {
     return results.map(Tasks::pack).collect().stream().<T>map(Tasks::unpack).toList();
+  }
+
+  /** The same elements, computed once and kept on the executors while the result is in use. */
+  public static <T> JavaRDD<T> cache(JavaRDD<T> results) {
+    return results.map(Tasks::pack).persist(StorageLevel.MEMORY_AND_DISK()).map(Tasks::unpack);
   }
 
   /** Closes a resource when the running task ends, however it ends. */
