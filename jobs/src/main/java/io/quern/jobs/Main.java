@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.jobs.command.Invocation;
 import io.quern.jobs.command.JobCommand;
+import io.quern.jobs.outline.OutlineCommand;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.vocab.VocabCommand;
 import java.io.PrintWriter;
@@ -42,6 +43,7 @@ public final class Main {
   private static Map<String, Supplier<JobCommand>> jobs() {
     Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
     jobs.put("vocab", VocabCommand::new);
+    jobs.put("outline", OutlineCommand::new);
     return jobs;
   }
 }

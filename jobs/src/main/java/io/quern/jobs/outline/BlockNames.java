@@ -1,0 +1,146 @@
+package io.quern.jobs.outline;
+
+import static java.util.Comparator.comparing;
+
+import io.quern.core.subgraph.Match;
+import io.quern.core.subgraph.Outline;
+import io.quern.core.subgraph.Schedule;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Distinct identifiers that say what each match is: its most telling op types and its length, as in
+ * {@code MatMul_Softmax_Erf_89}, or {@code MatMul_Softmax_Erf_89_x3} for three of those in a row.
+ */
+final class BlockNames {
+  private static final int TYPES_IN_NAME = 3;
+  private static final int LONGEST_TYPE = 32;
+
+  /** A block is named as a run of another if that fills this much of it; the rest is glue. */
+  private static final double RUN_SHARE = 0.8;
+
+  private final Outline outline;
+  private final String[] types;
+  private final Map<String, Integer> frequencies = new HashMap<>();
+  private final String[] names;
+
+  // For a run: the block that it repeats, and how often. Otherwise itself, and 1.
+  private final int[] units;
+  private final int[] repeats;
+
+  BlockNames(Outline outline) {
+    this.outline = outline;
+    Schedule schedule = outline.schedule();
+    Map<String, String> typeOfKind = new HashMap<>();
+    types = new String[schedule.size()];
+    for (int position = 0; position < types.length; position++) {
+      types[position] = typeOfKind.computeIfAbsent(schedule.kind(position), BlockNames::opType);
+      frequencies.merge(types[position], 1, Integer::sum);
+    }
+    int count = outline.matches().size();
+    names = new String[count];
+    units = new int[count];
+    repeats = new int[count];
+    Map<String, Integer> uses = new HashMap<>();
+    for (int match : innerFirst(outline)) {
+      String name = findRun(match) ? names[units[match]] + "_x" + repeats[match] : describe(match);
+      int use = uses.merge(name, 1, Integer::sum);
+      names[match] = use == 1 ? name : name + "_v" + use;
+    }
+  }
+
+  /** The matches in an order that puts each after those that it calls. */
+  static List<Integer> innerFirst(Outline outline) {
+    return IntStream.range(0, outline.matches().size())
+        .boxed()
+        .sorted(comparing(match -> outline.matches().get(match).length()))
+        .toList();
+  }
+
+  String name(int match) {
+    return names[match];
+  }
+
+  /** Whether the match is little more than several windows of another. */
+  boolean isRun(int match) {
+    return repeats[match] > 1;
+  }
+
+  /** How many ops of each type one window holds, in order of first appearance. */
+  Map<String, Integer> opTypes(int match) {
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    positions(match).forEach(position -> counts.merge(types[position], 1, Integer::sum));
+    return counts;
+  }
+
+  /** A kind without its attributes. */
+  private static String opType(String kind) {
+    return StringUtils.substringBefore(kind, '|');
+  }
+
+  private boolean findRun(int match) {
+    units[match] = match;
+    repeats[match] = 1;
+    Map<Integer, Integer> held = new LinkedHashMap<>();
+    for (Outline.Step step : outline.body(match)) {
+      if (step.isCall()) {
+        held.merge(units[step.match()], repeats[step.match()], Integer::sum);
+      }
+    }
+    held.forEach(
+        (unit, times) -> {
+          if (times > 1 && (double) times * length(unit) >= RUN_SHARE * length(match)) {
+            units[match] = unit;
+            repeats[match] = times;
+          }
+        });
+    return isRun(match);
+  }
+
+  /** The most valuable type, then those rarest in the graph, in the order that they run. */
+  private String describe(int match) {
+    Set<String> present = opTypes(match).keySet();
+    Set<String> telling = new HashSet<>();
+    positions(match)
+        .boxed()
+        .max(
+            comparing((Integer position) -> outline.schedule().value(position))
+                .thenComparing(position -> -frequency(types[position])))
+        .ifPresent(position -> telling.add(types[position]));
+    for (String type : present.stream().sorted(comparing(this::frequency)).toList()) {
+      if (telling.size() < TYPES_IN_NAME) {
+        telling.add(type);
+      }
+    }
+    return present.stream()
+        .filter(telling::contains)
+        .map(BlockNames::identifier)
+        .collect(Collectors.joining("_", "", "_" + length(match)));
+  }
+
+  private static String identifier(String type) {
+    String plain = type.substring(type.lastIndexOf(':') + 1).replaceAll("[^A-Za-z0-9]", "");
+    return StringUtils.left(plain.matches("[A-Za-z].*") ? plain : "Op" + plain, LONGEST_TYPE);
+  }
+
+  private int frequency(String type) {
+    return frequencies.getOrDefault(type, 0);
+  }
+
+  private IntStream positions(int match) {
+    Match found = outline.matches().get(match);
+    int start = found.starts()[0];
+    return IntStream.range(start, start + found.length());
+  }
+
+  private int length(int match) {
+    return outline.matches().get(match).length();
+  }
+}

@@ -1,0 +1,75 @@
+package io.quern.jobs.outline;
+
+import java.io.Serializable;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one graph. It stays on the executors, and only its summary goes to the driver.
+ *
+ * @param ops the packed ops in the order searched, if that was asked for
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] originalPositions)
+    implements Serializable {
+
+  /** Something to tell the user about a graph. */
+  enum Note {
+    RESCHEDULED,
+    HAS_SEQUENCES,
+    RENUMBERED,
+    MATCHES_LEFT_IN_LINE
+  }
+
+  /** A row of the table {@code matches}. */
+  record Block(String name, int length, int[] starts, double saving) implements Serializable {}
+
+  /** A row of the table {@code graphs}; {@code stored} counts the ops and calls in all bodies. */
+  record Figures(int ops, double total, double left, int matches, int stored)
+      implements Serializable {
+    static final Figures NONE = new Figures(0, 0, 0, 0, 0);
+  }
+
+  /**
+   * @param fault why the graph was skipped, or ""
+   * @param receipt of the task that wrote the graph's model, or -1
+   */
+  record Summary(
+      String graph,
+      String fault,
+      Figures figures,
+      Set<Note> notes,
+      @Nullable Sketch sketch,
+      long receipt)
+      implements Serializable {
+    boolean skipped() {
+      return !fault.isEmpty();
+    }
+  }
+
+  static Finding skipped(String graph, String fault) {
+    return new Finding(
+        new Summary(graph, fault, Figures.NONE, Set.of(), null, -1),
+        List.of(),
+        List.of(),
+        new int[0]);
+  }
+
+  Finding noting(Note note) {
+    Set<Note> notes = EnumSet.of(note);
+    notes.addAll(summary.notes);
+    return with(notes, summary.receipt);
+  }
+
+  Finding writtenUnder(long receipt) {
+    return with(summary.notes, receipt);
+  }
+
+  private Finding with(Set<Note> notes, long receipt) {
+    Summary changed =
+        new Summary(summary.graph, summary.fault, summary.figures, notes, summary.sketch, receipt);
+    return new Finding(changed, matches, ops, originalPositions);
+  }
+}

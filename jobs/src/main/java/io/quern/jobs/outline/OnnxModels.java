@@ -1,0 +1,98 @@
+package io.quern.jobs.outline;
+
+import ai.onnx.proto.OnnxMl.ModelProto;
+import io.quern.core.subgraph.Outline;
+import io.quern.jobs.input.InputFile;
+import io.quern.jobs.output.TaskFiles;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** Searches ONNX files. The task that reads a model also rewrites it, so no weight is shuffled. */
+final class OnnxModels {
+  private static final Pattern EXTENSION = Pattern.compile("(?i)\\.onnx(\\.\\w+)?$");
+
+  /** One file, with its place among all by falling size. */
+  record Model(InputFile file, String graph, int rank) implements Serializable {
+    /** Where it is rewritten to, in the output folder. */
+    String target() {
+      return "models/" + graph + ".onnx";
+    }
+  }
+
+  /** Where rewritten models go, and whether their external data will be copied there. */
+  record Rewrite(TaskFiles files, boolean copiesData) implements Serializable {}
+
+  private final JobContext context;
+  private final List<Model> models = new ArrayList<>();
+
+  OnnxModels(JobContext context, List<InputFile> files) {
+    this.context = context;
+    Searcher.requireFewEnough(files.size());
+    Map<String, InputFile> byGraph = new HashMap<>();
+    for (InputFile file :
+        files.stream().sorted(Comparator.comparingLong(InputFile::size).reversed()).toList()) {
+      String graph = EXTENSION.matcher(file.name()).replaceFirst("");
+      InputFile other = byGraph.put(graph, file);
+      if (other != null) {
+        throw JobFailure.usage(
+            "%s and %s would both be the graph %s. Give a folder or a glob above both as --input, or rename one."
+                .formatted(other, file, Texts.quote(graph)));
+      }
+      models.add(new Model(file, graph, models.size()));
+    }
+  }
+
+  List<Model> list() {
+    return models;
+  }
+
+  JavaRDD<Model> spread() {
+    return Tasks.each(context, Searcher.deal(context, models)).flatMap(List::iterator);
+  }
+
+  JavaRDD<Finding> search(Searcher searcher, @Nullable Rewrite rewrite) {
+    Storage storage = context.storage();
+    return spread()
+        .map(
+            model ->
+                searcher.attempt(model.graph(), () -> search(storage, model, searcher, rewrite)));
+  }
+
+  private static Finding search(
+      Storage storage, Model model, Searcher searcher, @Nullable Rewrite rewrite)
+      throws IOException {
+    ModelProto proto = OnnxFile.read(storage, model.file());
+    if (rewrite != null && rewrite.copiesData()) {
+      ExternalData.locations(model.file(), proto); // A bad one makes this graph invalid.
+    }
+    Searcher.requireRoom(model.graph(), proto.getGraph().getNodeCount());
+    Outline outline = searcher.search(OnnxSchedule.of(proto));
+    BlockNames names = new BlockNames(outline);
+    Finding finding = searcher.describe(model.graph(), model.rank(), outline, names);
+    if (rewrite == null) {
+      return finding;
+    }
+    ModelProto rewritten = OnnxRewriter.rewrite(proto, outline, names);
+    try (OutputStream out = rewrite.files().create(model.target())) {
+      rewritten.writeTo(out);
+    }
+    if (rewritten.getFunctionsCount() - proto.getFunctionsCount() < outline.matches().size()) {
+      finding = finding.noting(Finding.Note.MATCHES_LEFT_IN_LINE);
+    }
+    return finding.writtenUnder(rewrite.files().receipt());
+  }
+}

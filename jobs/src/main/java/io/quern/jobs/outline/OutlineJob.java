@@ -1,0 +1,130 @@
+package io.quern.jobs.outline;
+
+import io.quern.core.PublicApi;
+import io.quern.jobs.input.Format;
+import io.quern.jobs.input.Formats;
+import io.quern.jobs.input.InputFile;
+import io.quern.jobs.input.InputFiles;
+import io.quern.jobs.input.ReadOptions;
+import io.quern.jobs.input.Table;
+import io.quern.jobs.outline.Finding.Note;
+import io.quern.jobs.outline.Finding.Summary;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Finds the repeated subgraphs of many graphs. Each graph is searched whole by one task, the
+ * largest first; the driver holds one summary a graph. A mistake of the caller's is a {@link
+ * JobFailure}.
+ */
+@PublicApi
+public final class OutlineJob {
+  /** By these the header of a text table is found. */
+  private static final List<String> NAMED_COLUMNS = List.of("graph", "kind");
+
+  private OutlineJob() {}
+
+  /** Searches ONNX files or op tables, given as files, folders or globs. */
+  public static OutlineResult run(SparkSession spark, List<String> paths, OutlineOptions options) {
+    return JobContext.call(
+        spark,
+        context -> {
+          List<InputFile> files = InputFiles.list(context, paths, List.of(), Format.ONNX);
+          return areModels(files, ReadOptions.DEFAULT)
+              ? finish(
+                  context,
+                  new OnnxModels(context, files).search(new Searcher(options), null),
+                  options)
+              : searchFiles(context, files, ReadOptions.DEFAULT, options);
+        });
+  }
+
+  /** Searches an op table, which must have a column {@code position}. */
+  public static OutlineResult run(Dataset<Row> ops, OutlineOptions options) {
+    return JobContext.call(
+        ops.sparkSession(), context -> searchTable(context, Table.of(ops), options));
+  }
+
+  static boolean areModels(List<InputFile> files, ReadOptions reading) {
+    return !files.isEmpty() && format(files, reading) == Format.ONNX;
+  }
+
+  static OutlineResult searchFiles(
+      JobContext context, List<InputFile> files, ReadOptions reading, OutlineOptions options)
+      throws IOException {
+    Format format = format(files, reading);
+    Table table = Table.read(context, files, reading.inFormat(format).naming(NAMED_COLUMNS));
+    return finish(
+        context,
+        TableGraphs.search(context, table, format != Format.PARQUET, new Searcher(options)),
+        options);
+  }
+
+  static OutlineResult searchTable(JobContext context, Table table, OutlineOptions options) {
+    return finish(
+        context,
+        TableGraphs.search(context, table, /* ordered= */ false, new Searcher(options)),
+        options);
+  }
+
+  /** Runs the searches, once: the tables are then made from what they found. */
+  static OutlineResult finish(
+      JobContext context, JavaRDD<Finding> searches, OutlineOptions options) {
+    context.phase("Searching");
+    JavaRDD<Finding> findings = Tasks.cache(searches);
+    OutlineResult result =
+        new OutlineResult(
+            context, options, findings, Tasks.collect(findings.map(Finding::summary)));
+    List<Summary> skipped = result.skippedGraphs();
+    if (result.searched().isEmpty()) {
+      throw JobFailure.badInput(
+          "No graph is valid. Graph %s: %s"
+              .formatted(Texts.quote(skipped.get(0).graph()), skipped.get(0).fault()));
+    }
+    warn(
+        context,
+        skipped.stream().map(Summary::graph).toList(),
+        "Skipped %s. The table skipped says why.");
+    warn(
+        context,
+        result.noted(Note.RENUMBERED),
+        "The positions of %s do not run from 0 without a gap. Starts count their ops from 0.");
+    warn(
+        context,
+        result.noted(Note.MATCHES_LEFT_IN_LINE),
+        "Some matches of %s stay in line: they have no output, or are past ONNX's limits on functions.");
+    if (options.method == OutlineOptions.Method.BEST) {
+      warn(
+          context,
+          result.noted(Note.HAS_SEQUENCES),
+          "Matches may break the sequences of %s. Only --method popart weighs sequences.");
+    }
+    if (options.reschedule) {
+      warn(
+          context,
+          result.noted(Note.HAS_SEQUENCES),
+          "The order of %s is kept, because sequences are stated in positions.");
+    }
+    return result;
+  }
+
+  private static Format format(List<InputFile> files, ReadOptions reading) {
+    return Formats.of(files, reading, Format.JSONL);
+  }
+
+  private static void warn(JobContext context, List<String> graphs, String template) {
+    if (!graphs.isEmpty()) {
+      context.warn(
+          template.replace(
+              "%s", Texts.count(graphs.size(), "graph") + " (" + Texts.quoteAll(graphs) + ")"));
+    }
+  }
+}

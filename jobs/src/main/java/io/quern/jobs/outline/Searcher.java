@@ -1,0 +1,147 @@
+package io.quern.jobs.outline;
+
+import io.quern.core.subgraph.Match;
+import io.quern.core.subgraph.Outline;
+import io.quern.core.subgraph.Outliner;
+import io.quern.core.subgraph.Schedule;
+import io.quern.core.subgraph.SearchLimitException;
+import io.quern.jobs.outline.Finding.Note;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Memory;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
+
+/** What a task does with one graph, wherever it came from, and how graphs are dealt to tasks. */
+final class Searcher implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  static final String WAY_AROUND = "--skip-invalid goes on with the other graphs.";
+
+  /** The driver holds a summary of each, about 400 bytes. */
+  private static final int MOST_GRAPHS = 1_000_000;
+
+  /** Enough that no core waits long for the last task, and few enough to cost nothing. */
+  private static final int TASKS_PER_CORE = 16;
+
+  /** The peak for {@code best} on ops with three inputs, names included. */
+  private static final int BYTES_PER_OP = 550;
+
+  private final Outliner outliner;
+  private final boolean keepsOps;
+  private final boolean skipsInvalid;
+
+  Searcher(OutlineOptions options) {
+    outliner = options.outliner;
+    keepsOps = options.reschedule;
+    skipsInvalid = options.skipInvalid;
+  }
+
+  /** Task t takes the graphs of rank t, t + count and so on, so the largest all start first. */
+  static int taskCount(JobContext context, int graphs) {
+    return Math.min(graphs, TASKS_PER_CORE * context.parallelism());
+  }
+
+  /** Deals items that come largest first, as {@link #taskCount} says. */
+  static <T> List<List<T>> deal(JobContext context, List<T> items) {
+    int count = taskCount(context, items.size());
+    List<List<T>> tasks = Stream.<List<T>>generate(ArrayList::new).limit(count).toList();
+    for (int rank = 0; rank < items.size(); rank++) {
+      tasks.get(rank % count).add(items.get(rank));
+    }
+    return tasks;
+  }
+
+  static void requireFewEnough(int graphs) {
+    if (graphs > MOST_GRAPHS) {
+      throw JobFailure.badInput(
+          "The input has more than %s, the limit. Search them in several runs."
+              .formatted(Texts.count(MOST_GRAPHS, "graph")));
+    }
+  }
+
+  /** Too small a heap is no fault of the graph's, and is never a reason to skip it. */
+  static void requireRoom(String graph, long ops) {
+    if (ops > Schedule.MAX_OPS) {
+      throw new InvalidGraph(
+          "It has %s, and the limit is %s. Split the graph."
+              .formatted(Texts.count(ops, "op"), Texts.count(Schedule.MAX_OPS, "op")));
+    }
+    if (ops * BYTES_PER_OP > Memory.available()) {
+      throw JobFailure.badInput(
+          "Searching the %s of graph %s needs a heap of %d MiB. Raise --executor-memory, or --driver-memory in local mode."
+              .formatted(
+                  Texts.count(ops, "op"),
+                  Texts.quote(graph),
+                  Memory.heapMibFor(ops * BYTES_PER_OP)));
+    }
+  }
+
+  boolean skipsInvalid() {
+    return skipsInvalid;
+  }
+
+  /** Runs the work on a graph, and names the graph if it proves invalid. */
+  Finding attempt(String graph, IOSupplier<Finding> work) throws IOException {
+    try {
+      return work.get();
+    } catch (InvalidGraph e) {
+      if (skipsInvalid) {
+        return Finding.skipped(graph, e.reason());
+      }
+      throw JobFailure.badInput(
+          "Graph %s: %s %s".formatted(Texts.quote(graph), e.reason(), WAY_AROUND));
+    }
+  }
+
+  Outline search(Schedule schedule) {
+    try {
+      return outliner.search(schedule);
+    } catch (SearchLimitException e) {
+      throw new InvalidGraph(
+          "It is too long and regular for --method popart. "
+              + e.getMessage()
+              + " Use --method best.");
+    }
+  }
+
+  /** Only the largest graphs get a sketch for the report. */
+  Finding describe(String graph, int rank, Outline outline, BlockNames names) {
+    Schedule schedule = outline.schedule();
+    List<Finding.Block> blocks = new ArrayList<>();
+    int stored = outline.topLevel().size();
+    for (Match match : outline.matches()) {
+      int index = blocks.size();
+      blocks.add(
+          new Finding.Block(
+              names.name(index), match.length(), match.starts(), outline.saving(index)));
+      stored += outline.body(index).size();
+    }
+    Set<Note> notes = EnumSet.noneOf(Note.class);
+    if (IntStream.range(0, schedule.size())
+        .anyMatch(position -> outline.originalPosition(position) != position)) {
+      notes.add(Note.RESCHEDULED);
+    }
+    if (schedule.hasSequences()) {
+      notes.add(Note.HAS_SEQUENCES);
+    }
+    Finding.Figures figures =
+        new Finding.Figures(
+            schedule.size(), outline.total(), outline.left(), blocks.size(), stored);
+    Sketch sketch = rank < OutlineReport.MOST_DRAWN ? Sketch.of(outline, names) : null;
+    int kept = keepsOps ? schedule.size() : 0;
+    return new Finding(
+        new Finding.Summary(graph, "", figures, notes, sketch, -1),
+        blocks,
+        IntStream.range(0, kept).mapToObj(position -> Op.at(schedule, position).pack()).toList(),
+        IntStream.range(0, kept).map(outline::originalPosition).toArray());
+  }
+}
