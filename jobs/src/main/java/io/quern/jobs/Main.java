@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.jobs.command.Invocation;
 import io.quern.jobs.command.JobCommand;
+import io.quern.jobs.features.BundleCommand;
+import io.quern.jobs.features.ScreenCommand;
 import io.quern.jobs.outline.OutlineCommand;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.vocab.VocabCommand;
@@ -44,6 +46,8 @@ public final class Main {
     Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
     jobs.put("vocab", VocabCommand::new);
     jobs.put("outline", OutlineCommand::new);
+    jobs.put("bundle", BundleCommand::new);
+    jobs.put("screen", ScreenCommand::new);
     return jobs;
   }
 }

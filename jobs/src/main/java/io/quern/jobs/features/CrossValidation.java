@@ -1,0 +1,104 @@
+package io.quern.jobs.features;
+
+import io.quern.core.boost.BoostOptions;
+import io.quern.core.boost.Booster;
+import io.quern.core.boost.Model;
+import io.quern.core.boost.Trial;
+import io.quern.core.flock.FlockTable;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Memory;
+import io.quern.jobs.run.Tasks;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.apache.spark.broadcast.Broadcast;
+
+/** Trains each model in a task of its own, on one broadcast copy of the packed table. */
+final class CrossValidation {
+  private static final int MIB = 1 << 20;
+
+  /**
+   * This JVM's memory for training, in MiB. An executor with more cores than memory runs its models
+   * in turn instead of dying of them.
+   */
+  private static final Semaphore MEMORY = new Semaphore(availableMib(), true);
+
+  /** A model, and its predictions for the rows that it is scored on, by output and then row. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Fit(int fold, Model model, double[][] predictions) implements Serializable {}
+
+  /** What every task reads. Not a record, as Kryo may have to write it. */
+  private static final class Data implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    final FlockTable table;
+    final double[] targets;
+    final Folds folds;
+
+    Data(FlockTable table, double[] targets, Folds folds) {
+      this.table = table;
+      this.targets = targets;
+      this.folds = folds;
+    }
+  }
+
+  private CrossValidation() {}
+
+  /**
+   * Returns the models in order of their folds.
+   *
+   * @param sharedBytes what an executor holds once, however many models it trains
+   * @param taskBytes what each model needs beside that
+   */
+  static List<Fit> run(
+      JobContext context,
+      FlockTable table,
+      Target target,
+      Folds folds,
+      BoostOptions options,
+      long sharedBytes,
+      long taskBytes) {
+    Broadcast<Data> data = context.spark().broadcast(new Data(table, target.values, folds));
+    try {
+      return Tasks.collect(
+          Tasks.each(context, folds.models())
+              .map(
+                  fold -> {
+                    int mib = reserve(sharedBytes, taskBytes);
+                    try {
+                      return fit(data.value(), fold, options);
+                    } finally {
+                      MEMORY.release(mib);
+                    }
+                  }));
+    } finally {
+      data.destroy(false);
+    }
+  }
+
+  private static Fit fit(Data data, int fold, BoostOptions options) {
+    int[] rows = data.folds.trainingRows(fold);
+    Model model = Booster.train(data.table.select(rows), Trial.pick(data.targets, rows), options);
+    return new Fit(fold, model, model.predict(data.table.select(data.folds.scoredRows(fold))));
+  }
+
+  private static int reserve(long sharedBytes, long taskBytes) throws InterruptedException {
+    long room = Memory.available() - sharedBytes;
+    if (taskBytes > room) {
+      throw JobFailure.badInput(
+          ("Training one model needs an executor heap of %d MiB, and it has %d. Raise --executor-memory,"
+                  + " or --driver-memory when Spark runs locally, or screen fewer rows.")
+              .formatted(
+                  Memory.heapMibFor(sharedBytes + taskBytes),
+                  Runtime.getRuntime().maxMemory() / MIB));
+    }
+    int mib = (int) (availableMib() * (taskBytes / (double) room));
+    MEMORY.acquire(mib);
+    return mib;
+  }
+
+  private static int availableMib() {
+    return (int) (Memory.available() / MIB);
+  }
+}
