@@ -8,6 +8,8 @@ import io.quern.jobs.features.BundleCommand;
 import io.quern.jobs.features.ScreenCommand;
 import io.quern.jobs.outline.OutlineCommand;
 import io.quern.jobs.run.Progress;
+import io.quern.jobs.split.AuditCommand;
+import io.quern.jobs.split.SplitCommand;
 import io.quern.jobs.vocab.VocabCommand;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -45,6 +47,8 @@ public final class Main {
   private static Map<String, Supplier<JobCommand>> jobs() {
     Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
     jobs.put("vocab", VocabCommand::new);
+    jobs.put("split", SplitCommand::new);
+    jobs.put("audit", AuditCommand::new);
     jobs.put("outline", OutlineCommand::new);
     jobs.put("bundle", BundleCommand::new);
     jobs.put("screen", ScreenCommand::new);

@@ -1,0 +1,100 @@
+package io.quern.jobs.split;
+
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import io.quern.jobs.input.Table;
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+
+/** The fold of every id. It is broadcast, so that rows get their fold without a shuffle. */
+final class FoldTable implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  static final String GROUPS = "groups";
+  static final StructType GROUPS_SCHEMA =
+      new StructType()
+          .add("group_id", StringType, false)
+          .add("fold", StringType, false)
+          .add("rows", LongType, false)
+          .add("group_column", StringType, true)
+          .add("cluster", StringType, false);
+
+  /** About 10 MB of Parquet. */
+  private static final int IDS_A_FILE = 500_000;
+
+  private final Ids ids;
+  private final String[] foldNames;
+  private final int[] roots;
+  private final int[] foldOfRoot;
+  private final long[] rows;
+
+  FoldTable(Units units, Folds folds, int[] foldOfRoot) {
+    this.foldOfRoot = foldOfRoot;
+    ids = units.ids;
+    foldNames = folds.names.toArray(String[]::new);
+    roots = IntStream.range(0, ids.size()).map(units.ties::root).toArray();
+    rows = units.rowsById();
+  }
+
+  static JavaRDD<Row> groups(JobContext context, Broadcast<FoldTable> folds) {
+    int count = folds.value().ids.size();
+    List<Integer> starts =
+        IntStream.range(0, (count - 1) / IDS_A_FILE + 1)
+            .mapToObj(part -> part * IDS_A_FILE)
+            .toList();
+    return Tasks.each(context, starts)
+        .flatMap(
+            start ->
+                IntStream.range(start, Math.min(count, start + IDS_A_FILE))
+                    .mapToObj(folds.value()::groupRow)
+                    .iterator());
+  }
+
+  private Row groupRow(int id) {
+    String column = ids.columnName(ids.column(id));
+    return RowFactory.create(
+        ids.text(id),
+        foldName(id),
+        rows[id],
+        column.isEmpty() ? null : column,
+        ids.qualified(roots[id]));
+  }
+
+  private String foldName(int id) {
+    return foldNames[foldOfRoot[roots[id]]];
+  }
+
+  /** Every column of every row, and then its fold. */
+  static JavaRDD<Row> rows(Table table, Roles roles, Broadcast<FoldTable> folds) {
+    List<String> columns = table.columns();
+    int[][] idPlaces = roles.idPlaces(columns);
+    return (roles.byRowNumber() ? table.scanNumbered(columns) : table.scan(columns))
+        .mapPartitions(
+            part -> {
+              FoldTable known = folds.value();
+              return Tasks.until(
+                  () -> part.hasNext() ? known.withFold(part.next(), idPlaces) : null);
+            });
+  }
+
+  private Row withFold(TableRow row, int[][] idPlaces) {
+    for (int column = 0; column < idPlaces.length; column++) {
+      int id = ids.find(column, Roles.id(row, idPlaces[column]));
+      if (id != KeyTable.ABSENT) {
+        return row.toRow(foldName(id));
+      }
+    }
+    throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+  }
+}

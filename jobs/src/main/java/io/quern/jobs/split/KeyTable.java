@@ -1,0 +1,99 @@
+package io.quern.jobs.split;
+
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.io.Serializable;
+import java.util.Arrays;
+
+/**
+ * Numbers byte strings from 0 in the order first seen. It is three arrays, about 20 bytes a key
+ * beside the key itself, so that millions of ids are cheap to hold and to broadcast.
+ */
+final class KeyTable implements Serializable {
+  private static final long serialVersionUID = 1;
+  static final int ABSENT = -1;
+
+  private static final long FNV_OFFSET = 0xcbf29ce484222325L;
+  private static final long FNV_PRIME = 0x100000001b3L;
+
+  private byte[] pool = new byte[64];
+  private int[] starts = new int[16];
+
+  /** A key's number plus 1, or 0 where free. At most half are taken. */
+  private int[] slots = new int[16];
+
+  private int size;
+
+  /** Orders the groups, so a change here would change every user's folds. */
+  static long hash(byte[] key) {
+    return hash(key, 0, key.length);
+  }
+
+  private static long hash(byte[] bytes, int from, int to) {
+    long hash = FNV_OFFSET;
+    for (int i = from; i < to; i++) {
+      hash = (hash ^ (bytes[i] & 0xff)) * FNV_PRIME;
+    }
+    return HashCommon.murmurHash3(hash);
+  }
+
+  int size() {
+    return size;
+  }
+
+  int find(byte[] key) {
+    return slots[slotOf(key)] - 1;
+  }
+
+  /** The key's number, which is the former {@link #size} if the key is new. */
+  int add(byte[] key) {
+    int slot = slotOf(key);
+    if (slots[slot] > 0) {
+      return slots[slot] - 1;
+    }
+    int end = Math.addExact(starts[size], key.length);
+    if (end > pool.length) {
+      pool = Arrays.copyOf(pool, Math.max(end, end + end / 2));
+    }
+    System.arraycopy(key, 0, pool, starts[size], key.length);
+    starts = IntArrays.grow(starts, size + 2);
+    starts[++size] = end;
+    slots[slot] = size;
+    if (size > slots.length / 2) {
+      rehash();
+    }
+    return size - 1;
+  }
+
+  byte[] key(int number) {
+    return Arrays.copyOfRange(pool, starts[number], starts[number + 1]);
+  }
+
+  /** Compares two keys by their bytes, unsigned. */
+  int compare(int one, int other) {
+    return Arrays.compareUnsigned(
+        pool, starts[one], starts[one + 1], pool, starts[other], starts[other + 1]);
+  }
+
+  private int slotOf(byte[] key) {
+    int mask = slots.length - 1;
+    int slot = (int) hash(key) & mask;
+    while (slots[slot] > 0
+        && !Arrays.equals(pool, starts[slots[slot] - 1], starts[slots[slot]], key, 0, key.length)) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  private void rehash() {
+    slots = new int[Math.multiplyExact(slots.length, 2)];
+    int mask = slots.length - 1;
+    for (int number = 0; number < size; number++) {
+      int slot = (int) hash(pool, starts[number], starts[number + 1]) & mask;
+      while (slots[slot] > 0) {
+        slot = (slot + 1) & mask;
+      }
+      slots[slot] = number + 1;
+    }
+  }
+}

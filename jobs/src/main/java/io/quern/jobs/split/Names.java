@@ -1,0 +1,74 @@
+package io.quern.jobs.split;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import it.unimi.dsi.fastutil.objects.Object2IntMap;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** Numbers labels, and the levels of balanced columns, in the order first seen. */
+final class Names {
+  /** The source of a label. That of a level is 1 plus the index of its column. */
+  static final int LABELS = 0;
+
+  /** Labels by code point, as PTB-XL sorts them; then each column's levels, numbers by value. */
+  static final Comparator<Name> ORDER =
+      Comparator.comparingInt(Name::source)
+          .thenComparingDouble(name -> name.isLabel() ? 0 : numberOrLast(name.text()))
+          .thenComparing(name -> name.text().codePoints().toArray(), Arrays::compare);
+
+  record Name(int source, String text) {
+    boolean isLabel() {
+      return source == LABELS;
+    }
+
+    void write(Packet.Writer out) {
+      out.number(source).text(text);
+    }
+
+    static Name read(Packet.Reader in) {
+      return new Name(in.integer(), in.text());
+    }
+  }
+
+  private final List<Object2IntMap<String>> numbers = new ArrayList<>();
+  private final List<Name> names = new ArrayList<>();
+
+  /** For sorting text that may be a number. */
+  static double numberOrLast(String text) {
+    return Scalars.isNumber(text) ? Scalars.value(text) : Double.POSITIVE_INFINITY;
+  }
+
+  int number(Name name) {
+    return number(name.source(), name.text());
+  }
+
+  int number(int source, String text) {
+    while (numbers.size() <= source) {
+      numbers.add(new Object2IntOpenHashMap<>());
+    }
+    int number = numbers.get(source).getOrDefault(text, names.size());
+    if (number == names.size()) {
+      if (number == Limits.LABELS) {
+        throw JobFailure.badInput(
+            ("There are more than %s. Check that --labels does not name ids or free text, roll codes up with"
+                    + " --label-map, and bin numbers as in --balance age:5.")
+                .formatted(Texts.count(Limits.LABELS, "distinct label")));
+      }
+      numbers.get(source).put(text, number);
+      names.add(new Name(source, text));
+    }
+    return number;
+  }
+
+  Name get(int number) {
+    return names.get(number);
+  }
+
+  List<Name> all() {
+    return names;
+  }
+}

@@ -1,0 +1,104 @@
+package io.quern.jobs.split;
+
+import io.quern.jobs.input.Table;
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the labels of a row from its label columns, which stand first in the scan. */
+final class RowLabels implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  final List<String> columns;
+  private final boolean[] nested;
+  private final LabelCells cells;
+  private final @Nullable Broadcast<Map<String, String[]>> map;
+
+  RowLabels(Table table, ExampleOptions options, @Nullable Broadcast<Map<String, String[]>> map) {
+    this.map = map;
+    columns = table.columns(options.labels);
+    cells = options.cells;
+    nested = new boolean[columns.size()];
+    for (int column = 0; column < nested.length; column++) {
+      DataType type = table.schema().apply(columns.get(column)).dataType();
+      if (type instanceof UserDefinedType
+          || (type instanceof ArrayType array && Roles.isNested(array.elementType()))) {
+        throw JobFailure.badInput(
+            "The label column %s is of type %s. Give single values, an array of them or a map."
+                .formatted(Texts.quote(columns.get(column)), type.simpleString()));
+      }
+      nested[column] = Roles.isNested(type);
+    }
+  }
+
+  /** The labels, which may repeat. */
+  List<String> read(TableRow row, LabelNotes notes) {
+    List<String> labels = new ArrayList<>();
+    for (int column = 0; column < nested.length; column++) {
+      try {
+        notes.saw(readCell(row, column, labels), row, column, columns.get(column));
+      } catch (MalformedCell e) {
+        throw row.bad(
+            "%s in the column %s %s."
+                .formatted(
+                    Texts.quote(String.valueOf(row.text(column))),
+                    Texts.quote(columns.get(column)),
+                    e.getMessage()));
+      }
+    }
+    return map == null ? labels : rolledUp(labels, map.value(), notes);
+  }
+
+  private LabelForm readCell(TableRow row, int column, List<String> labels) throws MalformedCell {
+    Object cell = nested[column] ? row.get(column) : row.text(column);
+    if (cell instanceof String text) {
+      return nested.length == 1
+          ? cells.readText(text, labels)
+          : cells.readOneOfSeveral(columns.get(column), text, labels);
+    } else if (cell instanceof List<?> items) {
+      return cells.readItems(items, labels);
+    } else if (cell instanceof Row fields) {
+      return cells.readEntries(presentFields(fields), labels);
+    }
+    return cells.readEntries(
+        (Map<?, ?>) Objects.requireNonNullElse(cell, Collections.emptyMap()), labels);
+  }
+
+  /** pandas saves dictionaries to Parquet as a struct, with null for the keys that a row lacks. */
+  private static Map<String, Object> presentFields(Row struct) {
+    Map<String, Object> present = new LinkedHashMap<>();
+    for (int field = 0; field < struct.size(); field++) {
+      if (!struct.isNullAt(field)) {
+        present.put(struct.schema().fields()[field].name(), struct.get(field));
+      }
+    }
+    return present;
+  }
+
+  private static List<String> rolledUp(
+      List<String> codes, Map<String, String[]> map, LabelNotes notes) {
+    List<String> labels = new ArrayList<>();
+    for (String code : codes) {
+      String[] mapped = map.get(code);
+      if (mapped == null) {
+        notes.dropped(code, 1);
+      } else {
+        Collections.addAll(labels, mapped);
+      }
+    }
+    return labels;
+  }
+}

@@ -1,0 +1,191 @@
+package io.quern.jobs.split;
+
+import static org.apache.spark.sql.types.DataTypes.DoubleType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import io.quern.core.strata.Balance;
+import io.quern.core.strata.Groups;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * How good some folds are, beside the best that whole numbers allow and a random split by group.
+ */
+final class Scorecard {
+  static final String BALANCE = "balance";
+  static final StructType BALANCE_SCHEMA =
+      new StructType()
+          .add("label", StringType, false)
+          .add("fold", StringType, false)
+          .add("count", LongType, false)
+          .add("expected", DoubleType, false);
+
+  /** Deviations are sums of doubles, so one at its bound differs from it by rounding. */
+  private static final double AT_BOUND = 1e-12;
+
+  final Folds folds;
+  final List<String> labels;
+  final long[] sizes;
+  final long[] randomSizes;
+  final long examples;
+  final int groupCount;
+  final Balance balance;
+  final Balance random;
+  final double[] bounds;
+
+  private final Units units;
+
+  /** In an audit, a cluster that leaks is a group in each of its folds. */
+  Scorecard(Units units, Groups groups, int[] foldOfGroup, int[] clusterOfGroup, Folds folds) {
+    this.units = units;
+    this.folds = folds;
+    labels = units.strata();
+    groupCount = Arrays.stream(clusterOfGroup).max().orElseThrow() + 1;
+    int[] drawn = Balance.randomFolds(groupCount, folds.shares, 0);
+    int[] randomFolds = Arrays.stream(clusterOfGroup).map(cluster -> drawn[cluster]).toArray();
+    sizes = Balance.sizes(groups, foldOfGroup, folds.count());
+    randomSizes = Balance.sizes(groups, randomFolds, folds.count());
+    examples = Arrays.stream(sizes).sum();
+    balance = Balance.ofLabels(groups, foldOfGroup, folds.shares);
+    random = Balance.ofLabels(groups, randomFolds, folds.shares);
+    bounds = eachLabel().mapToDouble(balance::bound).toArray();
+  }
+
+  IntStream eachLabel() {
+    return IntStream.range(0, labels.size());
+  }
+
+  double target(int fold) {
+    return folds.shares[fold] * (double) examples;
+  }
+
+  boolean sizesAreOnTarget() {
+    return IntStream.range(0, sizes.length)
+        .allMatch(fold -> Balance.isOnTarget(sizes[fold], target(fold)));
+  }
+
+  /** The largest relative miss of a fold's size. */
+  double sizeError(long[] foldSizes) {
+    return IntStream.range(0, sizes.length)
+        .mapToDouble(fold -> Math.abs((double) foldSizes[fold] / target(fold) - 1))
+        .max()
+        .orElse(0);
+  }
+
+  double excess(Balance scored, int label) {
+    double excess = scored.deviation(label) - bounds[label];
+    return excess < AT_BOUND ? 0 : excess;
+  }
+
+  double mean(IntToDoubleFunction measure) {
+    return eachLabel().mapToDouble(measure).reduce(0, Double::sum) / Math.max(1, labels.size());
+  }
+
+  /** Whether a label is in too few groups to be in every fold. */
+  boolean isRare(int label) {
+    return balance.holders(label) < folds.count();
+  }
+
+  /** Labels that a fold lacks, though they have groups enough. */
+  long uncovered(Balance scored) {
+    return eachLabel().filter(label -> !isRare(label) && scored.emptyFolds(label) > 0).count();
+  }
+
+  /** Furthest above the bound first, and then the commonest. */
+  List<Integer> worstFirst() {
+    double[] excesses = eachLabel().mapToDouble(label -> excess(balance, label)).toArray();
+    return eachLabel()
+        .boxed()
+        .sorted(
+            Comparator.<Integer>comparingDouble(label -> -excesses[label])
+                .thenComparingLong(label -> -balance.total(label)))
+        .toList();
+  }
+
+  /** {@code advice} is a sentence on labels that could be in every fold and are not, or "". */
+  void warnOfGaps(JobContext context, String advice) {
+    List<String> rare = eachLabel().filter(this::isRare).mapToObj(labels::get).toList();
+    if (!rare.isEmpty()) {
+      context.warn(
+          "There are fewer groups than folds for %s, so some folds must go without: %s."
+              .formatted(Texts.count(rare.size(), "label"), Texts.quoteAll(rare)));
+    }
+    List<String> lacking =
+        eachLabel()
+            .filter(label -> !isRare(label) && balance.emptyFolds(label) > 0)
+            .mapToObj(labels::get)
+            .toList();
+    if (!lacking.isEmpty()) {
+      context.warn(
+          "Some folds lack %s with groups enough for all: %s. %s"
+              .formatted(Texts.count(lacking.size(), "label"), Texts.quoteAll(lacking), advice)
+              .strip());
+    }
+  }
+
+  Stream<Row> balanceRows() {
+    int count = folds.count();
+    return IntStream.range(0, labels.size() * count)
+        .mapToObj(cell -> balanceRow(cell / count, cell % count));
+  }
+
+  private Row balanceRow(int label, int fold) {
+    return RowFactory.create(
+        labels.get(label),
+        folds.names.get(fold),
+        balance.count(label, fold),
+        balance.expected(label, fold));
+  }
+
+  Map<String, Object> summary() {
+    Map<String, Object> summary = new LinkedHashMap<>();
+    summary.put("rows", Arrays.stream(units.rows).sum());
+    if (!units.shape.roles().record().isEmpty()) {
+      summary.put("examples", examples);
+    }
+    summary.put("groups", groupCount);
+    if (!units.shape.roles().byRowNumber()) {
+      summary.put(EarlierSplit.GROUP_COLUMNS, units.shape.roles().idNames());
+    }
+    addLabels(summary);
+    Map<String, Long> sizesByName = new LinkedHashMap<>();
+    IntStream.range(0, sizes.length)
+        .forEach(fold -> sizesByName.put(folds.names.get(fold), sizes[fold]));
+    summary.put(EarlierSplit.FOLD_SIZES, sizesByName);
+    if (!folds.isNumbered()) {
+      summary.put(EarlierSplit.RATIOS, folds.ratiosByName());
+    }
+    summary.put("size_error_percent", 100 * sizeError(sizes));
+    summary.put("excess", 1000 * mean(label -> excess(balance, label)));
+    summary.put("random_excess", 1000 * mean(label -> excess(random, label)));
+    summary.put("rare_labels", eachLabel().filter(this::isRare).count());
+    return summary;
+  }
+
+  private void addLabels(Map<String, Object> summary) {
+    int labelCount = units.labels().size();
+    summary.put("labels", labelCount);
+    if (!units.shape.labels().columns.isEmpty()) {
+      summary.put("labels_read_as", units.notes.readAs());
+    }
+    if (units.notes.droppedCodes() > 0) {
+      summary.put("dropped_codes", units.notes.droppedCodes());
+      summary.put("dropped_occurrences", units.notes.droppedCount());
+    }
+    if (labels.size() > labelCount) {
+      summary.put("levels", labels.size() - labelCount);
+    }
+  }
+}
