@@ -10,6 +10,8 @@ import io.quern.jobs.outline.OutlineCommand;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.split.AuditCommand;
 import io.quern.jobs.split.SplitCommand;
+import io.quern.jobs.vocab.EncodeCommand;
+import io.quern.jobs.vocab.PaddleDictCommand;
 import io.quern.jobs.vocab.VocabCommand;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -47,6 +49,8 @@ public final class Main {
   private static Map<String, Supplier<JobCommand>> jobs() {
     Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
     jobs.put("vocab", VocabCommand::new);
+    jobs.put("encode", EncodeCommand::new);
+    jobs.put("paddle-dict", PaddleDictCommand::new);
     jobs.put("split", SplitCommand::new);
     jobs.put("audit", AuditCommand::new);
     jobs.put("outline", OutlineCommand::new);

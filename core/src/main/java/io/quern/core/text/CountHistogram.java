@@ -29,7 +29,7 @@ public final class CountHistogram implements Serializable {
     other.levels().forEach(level -> add(level.count(), level.words(), level.bytes()));
   }
 
-  private void add(long count, long words, long bytes) {
+  public void add(long count, long words, long bytes) {
     if (count < SMALL_COUNTS) {
       smallWords[(int) count] += words;
       smallBytes[(int) count] += bytes;

@@ -55,12 +55,12 @@ public final class LineEncoder {
 
   /** Encodes the scanner's current buffer, finishing a row at each line feed. */
   public void addLines(RunScanner scanner, Sink sink) {
-    add(scanner, scanner.lineFeedCount(), sink);
+    add(scanner, scanner.lineFeedCount(), longestRow, sink);
   }
 
-  /** Encodes the scanner's current buffer as part of one record, whatever lines it has. */
-  public void addRecord(RunScanner scanner, Sink sink) {
-    add(scanner, 0, sink);
+  /** Encodes the scanner's current buffer as part of one record, whatever its lines and length. */
+  public void addRecord(RunScanner scanner) {
+    add(scanner, 0, Integer.MAX_VALUE, (offset, ids) -> {});
   }
 
   /** The offset at which the row under way starts. */
@@ -92,7 +92,7 @@ public final class LineEncoder {
     return tooLong;
   }
 
-  private void add(RunScanner scanner, int lineFeedCount, Sink sink) {
+  private void add(RunScanner scanner, int lineFeedCount, int limit, Sink sink) {
     if (runs.bytes() + (long) Integer.BYTES * details.size() > budget) {
       runs.clear();
       details.clear();
@@ -112,7 +112,7 @@ public final class LineEncoder {
         for (; line < lineFeedCount && lineFeeds[line] < from; line++) {
           breakRow(scanner.base() + lineFeeds[line] + 1, sink);
         }
-        append(runs.value(entries[i]), scanner.base() + from, sink);
+        append(runs.value(entries[i]), scanner.base() + from, limit, sink);
       }
     }
     for (; line < lineFeedCount; line++) {
@@ -120,10 +120,10 @@ public final class LineEncoder {
     }
   }
 
-  private void append(long value, long offset, Sink sink) {
+  private void append(long value, long offset, int limit, Sink sink) {
     int at = (int) -value;
     int ids = value > 0 ? 1 : details.getInt(at + 3);
-    if (ids > 0 && row.size() >= longestRow) {
+    if (ids > 0 && row.size() >= limit) {
       breakRow(offset, sink);
     }
     if (value > 0) {

@@ -2,6 +2,7 @@ package io.quern.jobs.vocab;
 
 import io.quern.core.PublicApi;
 import io.quern.core.text.CountHistogram;
+import io.quern.core.text.Tokenizer;
 import io.quern.core.text.WordIds;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.run.JobContext;
@@ -53,14 +54,20 @@ public final class Vocab {
     WordCounts counts =
         WordCounts.of(
             context, corpus, options.tokenizer, dictionary, options.minCount, options.maxSize);
-    if (counts.kept().size() == 0) {
-      throw empty(counts.histogram(), "--min-count " + options.minCount);
-    }
-    context.phase("Building the tree");
-    return new VocabResult(context, options.tokenizer, counts, Vocabulary.of(counts.kept()));
+    return withTree(context, options.tokenizer, counts, "--min-count " + options.minCount);
   }
 
-  static JobFailure empty(CountHistogram histogram, String threshold) {
+  /** Takes the option that cut the words, for the message if none is left. */
+  static VocabResult withTree(
+      JobContext context, Tokenizer tokenizer, WordCounts counts, String threshold) {
+    if (counts.kept().size() == 0) {
+      throw empty(counts.histogram(), threshold);
+    }
+    context.phase("Building the tree");
+    return new VocabResult(context, tokenizer, counts, Vocabulary.of(counts.kept()));
+  }
+
+  private static JobFailure empty(CountHistogram histogram, String threshold) {
     List<CountHistogram.Level> levels = histogram.levels();
     return JobFailure.badInput(
         levels.isEmpty()

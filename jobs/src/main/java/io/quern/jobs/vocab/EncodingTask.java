@@ -1,0 +1,118 @@
+package io.quern.jobs.vocab;
+
+import io.quern.core.text.LineEncoder;
+import io.quern.core.text.RunScanner;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.Queue;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.jspecify.annotations.Nullable;
+
+/** One task's encoding: its passages' rows, a buffer of text at a time. */
+final class EncodingTask implements Closeable {
+  static final int KNOWN = 0;
+  static final int UNKNOWN = 1;
+  static final int INVALID = 2;
+  static final int TOO_LONG = 3;
+
+  /** Counter {@code LENGTHS + b} counts the rows whose number of ids has b bits. */
+  static final int LENGTHS = 4;
+
+  static final int COUNTERS = LENGTHS + Integer.SIZE;
+
+  private final Iterator<Passage> passages;
+  private final RunScanner scanner;
+  private final LineEncoder encoder;
+  private final boolean skipInvalid;
+  private final int keptColumns;
+  private final long[] counters;
+  private final Queue<Row> rows = new ArrayDeque<>();
+  private Passage.@Nullable OfFile file;
+  private Closeable open = () -> {};
+
+  EncodingTask(
+      Iterator<Passage> passages,
+      RunScanner scanner,
+      LineEncoder encoder,
+      boolean skipInvalid,
+      int keptColumns,
+      long[] counters) {
+    this.passages = passages;
+    this.scanner = scanner;
+    this.encoder = encoder;
+    this.skipInvalid = skipInvalid;
+    this.keptColumns = keptColumns;
+    this.counters = counters;
+  }
+
+  /** The next row, or null at the end. */
+  @Nullable Row next() throws IOException {
+    while (rows.isEmpty() && (file != null || passages.hasNext())) {
+      Passage passage = file != null ? file : passages.next();
+      if (passage instanceof Passage.OfFile lines) {
+        encodeNextBuffer(lines);
+      } else if (passage instanceof Passage.OfRecord record) {
+        encode(record);
+      }
+      if (encoder.invalid() > 0 && !skipInvalid) {
+        throw passage.undecodable();
+      }
+      counters[KNOWN] = encoder.known();
+      counters[UNKNOWN] = encoder.unknown();
+      counters[INVALID] = encoder.invalid();
+      counters[TOO_LONG] = encoder.tooLong() + scanner.tooLong();
+    }
+    return rows.poll();
+  }
+
+  private void encodeNextBuffer(Passage.OfFile lines) throws IOException {
+    if (file == null) {
+      file = lines;
+      open = lines.openLines(scanner);
+      encoder.start(scanner.base());
+    }
+    String source = lines.piece().file().name();
+    LineEncoder.Sink sink = (offset, ids) -> add(ids, source, offset, ids);
+    if (scanner.next()) {
+      encoder.addLines(scanner, sink);
+      return;
+    }
+    if (encoder.rowOffset() < scanner.readTo()) { // The last line has no line feed.
+      encoder.finishRow(sink);
+    }
+    open.close();
+    file = null;
+  }
+
+  /** A record stays one row however long it is: it was one value in memory already. */
+  private void encode(Passage.OfRecord record) throws IOException {
+    record.openWords(scanner).close();
+    while (scanner.next()) {
+      encoder.addRecord(scanner);
+    }
+    encoder.finishRow(
+        (offset, ids) -> {
+          @Nullable Object[] values = new Object[3 + keptColumns];
+          values[0] = record.row().source();
+          values[1] = record.row().position();
+          values[2] = ids;
+          for (int kept = 0; kept < keptColumns; kept++) {
+            values[3 + kept] = record.row().stored(1 + kept);
+          }
+          add(ids, values);
+        });
+  }
+
+  private void add(int[] ids, @Nullable Object... values) {
+    counters[LENGTHS + Integer.SIZE - Integer.numberOfLeadingZeros(ids.length)]++;
+    rows.add(RowFactory.create(values));
+  }
+
+  @Override
+  public void close() throws IOException {
+    open.close();
+  }
+}
