@@ -1,0 +1,45 @@
+package io.quern.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+
+/**
+ * Runs each job once on the examples, so that the launcher can record the classes that they load.
+ */
+public final class Rehearsal {
+  private static final List<String> COMMANDS =
+      List.of(
+          "vocab --input IN/corpus.txt --output OUT/vocab --tokenizer words --lowercase --min-count 2",
+          "encode --input IN/corpus.txt --vocab OUT/vocab --output OUT/encode",
+          "vocab --input OUT/vocab/words --text-column word --min-count 1 --output OUT/parquet");
+
+  private Rehearsal() {}
+
+  /** Takes the folder of the examples, and one to write in. */
+  public static void main(String[] folders) {
+    SparkContext spark = SparkContext.getOrCreate(new SparkConf().setAppName("quern rehearsal"));
+    try {
+      PrintWriter log = new PrintWriter(System.err, true, UTF_8);
+      for (String command : COMMANDS) {
+        List<String> words =
+            Arrays.stream(command.split(" ")).map(word -> place(word, folders)).toList();
+        if (Main.run(words, log, log) != 0) {
+          throw new IllegalStateException("The rehearsal failed at: " + command);
+        }
+      }
+    } finally {
+      spark.stop();
+    }
+  }
+
+  private static String place(String word, String[] folders) {
+    return word.startsWith("IN/")
+        ? folders[0] + word.substring(2)
+        : word.startsWith("OUT/") ? folders[1] + word.substring(3) : word;
+  }
+}
