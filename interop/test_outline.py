@@ -108,7 +108,8 @@ def outputs(path, feed=None):
 
 def made_up(value):
     random = np.random.default_rng(0)
-    shape = [size if isinstance(size, int) else 2 for size in value.shape]
+    # A decoder's mask covers its past tokens and its new ones.
+    shape = [size if isinstance(size, int) else 4 if "total" in str(size) else 2 for size in value.shape]
     if "float" in value.type:
         return random.normal(size=shape).astype(np.float32)
     whole = np.ones(shape) if "mask" in value.name else random.integers(0, 2, shape)
@@ -185,7 +186,7 @@ def test_matches_of_a_new_order_pass_the_independent_checker(quern, shared, tmp_
             row = {"graph": graph.graph, "merit": graph.total - graph.left}
             print(json.dumps(row | {"matches": json.loads(found.to_json(orient="records"))}), file=results)
     checker = [sys.executable, shared / "tools/check_outline.py", tmp_path / "ops", tmp_path / "results"]
-    assert subprocess.run(checker, capture_output=True, text=True).stdout.endswith("63 passed, 0 failed\n")
+    assert subprocess.check_output(checker, text=True).endswith("63 passed, 0 failed\n")
 
 
 def test_a_pretrained_model_keeps_its_outputs(quern):

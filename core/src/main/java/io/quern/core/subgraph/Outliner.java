@@ -102,8 +102,12 @@ public final class Outliner implements Serializable {
       return given;
     }
     int[] order = mostPromisingOrder(schedule);
-    Outline rescheduled = search(schedule.reordered(order), order);
-    return rescheduled.left() < given.left() ? rescheduled : given;
+    try {
+      Outline rescheduled = search(schedule.reordered(order), order);
+      return rescheduled.left() < given.left() ? rescheduled : given;
+    } catch (SearchLimitException tooRegular) {
+      return given;
+    }
   }
 
   /**

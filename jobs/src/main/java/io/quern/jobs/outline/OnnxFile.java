@@ -10,11 +10,13 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
 import io.quern.jobs.input.InputFile;
+import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -55,6 +57,8 @@ final class OnnxFile {
       }
       return UnsafeByteOperations.unsafeWrap(
           channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
+    } catch (AccessDeniedException e) {
+      throw JobFailure.badInput(file + " cannot be opened: permission denied.");
     }
   }
 

@@ -79,7 +79,15 @@ final class OnnxModels {
     if (rewrite != null && rewrite.copiesData()) {
       ExternalData.locations(model.file(), proto); // A bad one makes this graph invalid.
     }
-    Searcher.requireRoom(model.graph(), proto.getGraph().getNodeCount());
+    return SearchMemory.reserve(
+        model.graph(),
+        proto.getGraph().getNodeCount(),
+        () -> search(model, proto, searcher, rewrite));
+  }
+
+  private static Finding search(
+      Model model, ModelProto proto, Searcher searcher, @Nullable Rewrite rewrite)
+      throws IOException {
     Outline outline = searcher.search(OnnxSchedule.of(proto));
     BlockNames names = new BlockNames(outline);
     Finding finding = searcher.describe(model.graph(), model.rank(), outline, names);

@@ -8,8 +8,6 @@ import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.report.Values;
 import io.quern.jobs.run.Texts;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -27,8 +25,14 @@ final class OutlineReport {
           "#8ed3de", "#d2ab95");
 
   private static final String RUN_COLOUR = "#d9dee4";
+  private static final String OTHER_COLOUR = "#a9b2bd";
   private static final int LEVEL_HEIGHT = 24;
-  private static final int MARGINS = 90;
+
+  /** Room for the axis and the zoom slider. */
+  private static final int BOTTOM = 82;
+
+  /** A legend's icon and gap, in characters. */
+  private static final int LEGEND_ICON_CHARACTERS = 5;
 
   /** The share of the chart's width that one character of a label takes. */
   private static final double CHARACTER_SHARE = 0.0072;
@@ -98,9 +102,9 @@ final class OutlineReport {
     report.chart(
         graph.graph(),
         order
-            + " runs from left to right, and each bar holds the bars under it. A colour is one block; grey ones only repeat another."
+            + " runs from left to right, and each bar holds the bars under it. A colour is one block; light grey ones only repeat another."
             + (sketch.complete() ? "" : " The shortest blocks are not drawn."),
-        icicle(figures.ops(), sketch));
+        icicle(figures.ops(), sketch.bars()));
     report.table(
         "Blocks of " + graph.graph(),
         (sketch.blocks().size() < figures.matches()
@@ -121,74 +125,115 @@ final class OutlineReport {
   }
 
   /** Marked areas on an empty plot, which ECharts can draw and zoom from data alone. */
-  private static Chart icicle(int ops, Sketch sketch) {
-    Map<String, String> colours = new HashMap<>();
-    List<Object> areas = new ArrayList<>();
-    int levels = 1;
-    for (Sketch.Window window : sketch.windows()) {
-      String colour =
-          window.run()
-              ? RUN_COLOUR
-              : colours.computeIfAbsent(
-                  window.name(), unused -> COLOURS.get(colours.size() % COLOURS.size()));
-      boolean fits = window.end() - window.start() > CHARACTER_SHARE * ops * window.name().length();
-      areas.add(
-          List.of(
-              Map.of(
-                  "name",
-                  window.name(),
-                  "coord",
-                  List.of(window.start(), window.depth()),
-                  "itemStyle",
-                  Map.of("color", colour),
-                  "label",
-                  Map.of("show", fits)),
-              Map.of("coord", List.of(window.end(), window.depth() + 1))));
-      levels = Math.max(levels, window.depth() + 1);
+  private static Chart icicle(int ops, List<Sketch.Bars> blocks) {
+    int levels =
+        1
+            + blocks.stream()
+                .flatMap(block -> block.windows().stream())
+                .mapToInt(Sketch.Window::depth)
+                .max()
+                .orElse(0);
+    List<String> coloured =
+        blocks.stream()
+            .filter(block -> !block.run())
+            .limit(COLOURS.size())
+            .map(Sketch.Bars::name)
+            .toList();
+    double legendWidth =
+        coloured.stream()
+            .mapToDouble(name -> CHARACTER_SHARE * (name.length() + LEGEND_ICON_CHARACTERS))
+            .sum();
+    int top = LEVEL_HEIGHT * (1 + (int) legendWidth) + 12;
+    Chart chart =
+        Chart.blank(top + LEVEL_HEIGHT * levels + BOTTOM)
+            .set(
+                "legend",
+                Map.of(
+                    "show",
+                    true,
+                    "type",
+                    "plain",
+                    "data",
+                    coloured,
+                    "icon",
+                    "rect",
+                    "itemWidth",
+                    12,
+                    "left",
+                    18))
+            .set(
+                "grid",
+                Map.of(
+                    "top", top, "bottom", BOTTOM, "left", 24, "right", 24, "containLabel", false))
+            .set(
+                "xAxis",
+                Map.of("min", 0, "max", ops, "minInterval", 1, "splitLine", Map.of("show", false)))
+            .set(
+                "xAxis",
+                Map.of(
+                    "name",
+                    "Position",
+                    "nameLocation",
+                    "middle",
+                    "nameGap",
+                    26,
+                    "axisLine",
+                    Map.of("onZero", false)))
+            .set("yAxis", Map.of("min", 0, "max", levels, "inverse", true, "show", false))
+            .set(
+                "dataZoom",
+                Map.of("type", "slider", "filterMode", "none", "height", 16, "bottom", 14))
+            .set(
+                "dataZoom",
+                Map.of("showDataShadow", false, "brushSelect", false, "labelPrecision", 0));
+    for (Sketch.Bars block : blocks) {
+      int place = coloured.indexOf(block.name());
+      String colour = place >= 0 ? COLOURS.get(place) : block.run() ? RUN_COLOUR : OTHER_COLOUR;
+      chart.series(
+          Map.of(
+              "type",
+              "line",
+              "name",
+              block.name(),
+              "color",
+              colour,
+              "markArea",
+              areas(block, colour, ops)));
     }
-    Map<String, Object> label = Map.of("position", "inside", "color", "#1b2430", "fontSize", 11);
-    Map<String, Object> marks =
+    return chart;
+  }
+
+  /** A block's name is an identifier, so it is safe as a formatter. */
+  private static Map<String, Object> areas(Sketch.Bars block, String colour, int ops) {
+    boolean fits = block.length() > CHARACTER_SHARE * ops * block.name().length();
+    return Map.of(
+        "data",
+        block.windows().stream()
+            .map(
+                window ->
+                    List.of(
+                        Map.of("coord", List.of(window.start(), window.depth())),
+                        Map.of(
+                            "coord", List.of(window.start() + block.length(), window.depth() + 1))))
+            .toList(),
+        "label",
         Map.of(
-            "data", areas,
-            "label", label,
-            "itemStyle", Map.of("borderColor", "#fff", "borderWidth", 0.5),
-            "emphasis", Map.of("disabled", true),
-            "tooltip", Map.of("formatter", "{b}"));
-    return Chart.blank(MARGINS + LEVEL_HEIGHT * levels)
-        .set("grid", Map.of("top", 8, "bottom", 82, "left", 24, "right", 24, "containLabel", false))
-        .set(
-            "xAxis",
-            Map.of(
-                "min",
-                0,
-                "max",
-                ops,
-                "minInterval",
-                1,
-                "splitLine",
-                Map.of("show", false),
-                "axisLine",
-                Map.of("onZero", false)))
-        .set("xAxis", Map.of("name", "Position", "nameLocation", "middle", "nameGap", 26))
-        .set("yAxis", Map.of("min", 0, "max", levels, "inverse", true, "show", false))
-        .set(
-            "dataZoom",
-            Map.of(
-                "type",
-                "slider",
-                "filterMode",
-                "none",
-                "height",
-                16,
-                "bottom",
-                14,
-                "showDataShadow",
-                false,
-                "brushSelect",
-                false,
-                "labelPrecision",
-                0))
-        .series(Map.of("type", "line", "data", List.of(), "markArea", marks));
+            "show",
+            fits,
+            "formatter",
+            block.name(),
+            "position",
+            "inside",
+            "color",
+            "#1b2430",
+            "fontSize",
+            11),
+        "itemStyle",
+        Map.of("color", colour, "borderColor", "#fff", "borderWidth", 0.5),
+        "emphasis",
+        Map.of("disabled", true),
+        "tooltip",
+        Map.of("formatter", block.name()));
   }
 
   private static String share(double part, double whole) {

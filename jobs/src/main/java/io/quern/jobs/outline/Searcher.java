@@ -8,7 +8,6 @@ import io.quern.core.subgraph.SearchLimitException;
 import io.quern.jobs.outline.Finding.Note;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
-import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.io.Serializable;
@@ -31,9 +30,6 @@ final class Searcher implements Serializable {
 
   /** Enough that no core waits long for the last task, and few enough to cost nothing. */
   private static final int TASKS_PER_CORE = 16;
-
-  /** The peak for {@code best} on ops with three inputs, names included. */
-  private static final int BYTES_PER_OP = 550;
 
   private final Outliner outliner;
   private final boolean keepsOps;
@@ -65,23 +61,6 @@ final class Searcher implements Serializable {
       throw JobFailure.badInput(
           "The input has more than %s, the limit. Search them in several runs."
               .formatted(Texts.count(MOST_GRAPHS, "graph")));
-    }
-  }
-
-  /** Too small a heap is no fault of the graph's, and is never a reason to skip it. */
-  static void requireRoom(String graph, long ops) {
-    if (ops > Schedule.MAX_OPS) {
-      throw new InvalidGraph(
-          "It has %s, and the limit is %s. Split the graph."
-              .formatted(Texts.count(ops, "op"), Texts.count(Schedule.MAX_OPS, "op")));
-    }
-    if (ops * BYTES_PER_OP > Memory.available()) {
-      throw JobFailure.badInput(
-          "Searching the %s of graph %s needs a heap of %d MiB. Raise --executor-memory, or --driver-memory in local mode."
-              .formatted(
-                  Texts.count(ops, "op"),
-                  Texts.quote(graph),
-                  Memory.heapMibFor(ops * BYTES_PER_OP)));
     }
   }
 

@@ -5,9 +5,9 @@ import static java.util.Comparator.comparing;
 import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import java.io.Serializable;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -17,22 +17,25 @@ import java.util.stream.IntStream;
  * As much of one graph's outline as the report shows, of bounded size.
  *
  * @param blocks those that save most, in that order
- * @param windows outer ones first
- * @param complete whether every window is among them
+ * @param bars the longest blocks, in that order
+ * @param complete whether every block has bars
  */
-record Sketch(List<Block> blocks, List<Window> windows, boolean complete) implements Serializable {
-  /** About one for each pixel of the chart's width, and 150 KB of the page. */
+record Sketch(List<Block> blocks, List<Bars> bars, boolean complete) implements Serializable {
+  /** About one for each pixel of the chart's width, and 70 KB of the page. */
   private static final int MOST_WINDOWS = 1200;
 
   private static final int MOST_BLOCKS = 40;
-  private static final int MOST_TYPES = 12;
+  private static final int MOST_TYPES = 8;
 
   /** A row of the report's table. */
   record Block(String name, int length, int count, double saving, String opTypes)
       implements Serializable {}
 
-  /** A bar of the chart, {@code depth} windows deep. A run only repeats another block. */
-  record Window(String name, int start, int end, int depth, boolean run) implements Serializable {}
+  /** A block in the chart. A run only repeats another block. */
+  record Bars(String name, int length, boolean run, List<Window> windows) implements Serializable {}
+
+  /** A window that lies within {@code depth} others. */
+  record Window(int start, int depth) implements Serializable {}
 
   static Sketch of(Outline outline, BlockNames names) {
     List<Block> blocks =
@@ -42,11 +45,8 @@ record Sketch(List<Block> blocks, List<Window> windows, boolean complete) implem
             .limit(MOST_BLOCKS)
             .map(match -> block(outline, names, match))
             .toList();
-    List<Window> windows = longestWindows(outline, names);
-    return new Sketch(
-        blocks,
-        withDepths(windows),
-        windows.size() == outline.matches().stream().mapToLong(Match::count).sum());
+    List<Bars> bars = bars(outline, names);
+    return new Sketch(blocks, bars, bars.size() == outline.matches().size());
   }
 
   private static Block block(Outline outline, BlockNames names, int index) {
@@ -57,7 +57,9 @@ record Sketch(List<Block> blocks, List<Window> windows, boolean complete) implem
             .limit(MOST_TYPES)
             .map(
                 type ->
-                    type.getValue() == 1 ? type.getKey() : type.getKey() + " ×" + type.getValue())
+                    type.getValue() == 1
+                        ? type.getKey()
+                        : type.getKey() + "\u00a0×" + type.getValue())
             .collect(Collectors.joining(", "));
     String more = types.size() > MOST_TYPES ? " and " + (types.size() - MOST_TYPES) + " more" : "";
     Match match = outline.matches().get(index);
@@ -65,37 +67,26 @@ record Sketch(List<Block> blocks, List<Window> windows, boolean complete) implem
         names.name(index), match.length(), match.count(), outline.saving(index), listed + more);
   }
 
-  /** Whole matches, so that no window is drawn without those around it. */
-  private static List<Window> longestWindows(Outline outline, BlockNames names) {
-    List<Window> windows = new ArrayList<>();
-    List<Integer> innerFirst = BlockNames.innerFirst(outline);
-    for (int place = innerFirst.size() - 1; place >= 0; place--) {
-      int index = innerFirst.get(place);
+  /** Longest first, so that no window is drawn without those around it. */
+  private static List<Bars> bars(Outline outline, BlockNames names) {
+    List<Integer> outerFirst = new ArrayList<>(BlockNames.innerFirst(outline));
+    Collections.reverse(outerFirst);
+    int[] depths = new int[outline.schedule().size()];
+    List<Bars> bars = new ArrayList<>();
+    int drawn = 0;
+    for (int index : outerFirst) {
       Match match = outline.matches().get(index);
-      if (windows.size() + match.count() > MOST_WINDOWS) {
+      drawn += match.count();
+      if (drawn > MOST_WINDOWS) {
         break;
       }
+      List<Window> windows = new ArrayList<>();
       for (int start : match.starts()) {
-        windows.add(
-            new Window(names.name(index), start, start + match.length(), 0, names.isRun(index)));
+        windows.add(new Window(start, depths[start]));
+        Arrays.fill(depths, start, start + match.length(), depths[start] + 1);
       }
+      bars.add(new Bars(names.name(index), match.length(), names.isRun(index), windows));
     }
-    return windows;
-  }
-
-  private static List<Window> withDepths(List<Window> windows) {
-    List<Window> placed = new ArrayList<>();
-    Deque<Integer> openEnds = new ArrayDeque<>();
-    for (Window window :
-        windows.stream()
-            .sorted(comparing(Window::start).thenComparing(each -> -each.end))
-            .toList()) {
-      while (!openEnds.isEmpty() && openEnds.getFirst() <= window.start) {
-        openEnds.pop();
-      }
-      placed.add(new Window(window.name, window.start, window.end, openEnds.size(), window.run));
-      openEnds.push(window.end);
-    }
-    return placed;
+    return bars;
   }
 }

@@ -140,7 +140,10 @@ final class TableGraphs {
       Iterator<Tuple2<Long, byte[]>> ops, Census census, boolean numbered, Searcher searcher)
       throws IOException {
     GraphReader reader = new GraphReader(ops, census, numbered);
-    Finding finding = searcher.attempt(reader.name, () -> reader.search(searcher));
+    Finding finding =
+        searcher.attempt(
+            reader.name,
+            () -> SearchMemory.reserve(reader.name, reader.size, () -> reader.search(searcher)));
     reader.skipRest();
     return finding;
   }
@@ -174,7 +177,6 @@ final class TableGraphs {
     }
 
     Finding search(Searcher searcher) {
-      Searcher.requireRoom(name, size);
       Outline outline = searcher.search(read());
       Finding finding = searcher.describe(name, rank, outline, new BlockNames(outline));
       return hasGaps() ? finding.noting(Finding.Note.RENUMBERED) : finding;

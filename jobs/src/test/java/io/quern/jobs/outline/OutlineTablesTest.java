@@ -202,15 +202,6 @@ class OutlineTablesTest {
         .fails(3, "without a gap");
   }
 
-  @Test
-  void refusesAGraphPastTheLimitOrTheHeapBeforeBuildingIt() {
-    assertThatThrownBy(() -> Searcher.requireRoom("g", 10_000_001))
-        .hasMessageContaining("the limit is 10,000,000 ops");
-    assertThatThrownBy(() -> Searcher.requireRoom("g", 9_000_000))
-        .isInstanceOf(JobFailure.class)
-        .hasMessageContaining("--executor-memory");
-  }
-
   private static String op(String graph, String kind, Object value, String input, String output) {
     return "{\"graph\": \"%s\", \"kind\": \"%s\", \"value\": %s, \"inputs\": [\"%s\"], \"outputs\": [\"%s\"]}"
         .formatted(graph, kind, value, input, output);

@@ -1,0 +1,47 @@
+package io.quern.jobs.outline;
+
+import io.quern.core.subgraph.Schedule;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Memory;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.IOSupplier;
+
+/** Shares an executor's heap among its tasks: graphs too large to fit side by side take turns. */
+final class SearchMemory {
+  /** The peak for {@code best} on a transformer's ops, names included. */
+  private static final int BYTES_PER_OP = 550;
+
+  private static final int HEAP_MIB = (int) Math.max(0, Memory.available() >> 20);
+  private static final Semaphore FREE_MIB = new Semaphore(HEAP_MIB, /* fair= */ true);
+
+  private SearchMemory() {}
+
+  /**
+   * Too small a heap is no fault of the graph's, so it stops the run even where graphs are skipped.
+   */
+  static <T> T reserve(String graph, long ops, IOSupplier<T> search) throws IOException {
+    if (ops > Schedule.MAX_OPS) {
+      throw new InvalidGraph(
+          "It has %s, and the limit is %s. Split the graph."
+              .formatted(Texts.count(ops, "op"), Texts.count(Schedule.MAX_OPS, "op")));
+    }
+    int mib = (int) ((ops * BYTES_PER_OP) >> 20);
+    if (mib > HEAP_MIB) {
+      throw JobFailure.badInput(
+          ("Searching the %s of graph %s needs a heap of %d MiB. Raise --executor-memory, or"
+                  + " --driver-memory in local mode.")
+              .formatted(
+                  Texts.count(ops, "op"),
+                  Texts.quote(graph),
+                  Memory.heapMibFor(ops * BYTES_PER_OP)));
+    }
+    FREE_MIB.acquireUninterruptibly(mib);
+    try {
+      return search.get();
+    } finally {
+      FREE_MIB.release(mib);
+    }
+  }
+}
