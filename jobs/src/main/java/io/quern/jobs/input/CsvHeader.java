@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BoundedReader;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -94,9 +93,9 @@ record CsvHeader(char delimiter, int titleLines, List<String> names, int width, 
       throws IOException {
     for (int size = SMALL_SAMPLE; ; size *= SAMPLE_GROWTH) {
       // Bytes that cannot be decoded are reported, with their line, when the rows are read.
-      try (Reader text =
-          new BoundedReader(Piece.whole(file).markedText(storage, options.charset()), size)) {
-        String sample = IOUtils.toString(text);
+      try (Reader text = Piece.whole(file).markedText(storage, options.charset())) {
+        char[] start = new char[size];
+        String sample = new String(start, 0, IOUtils.read(text, start));
         if (sample.length() < size
             || size >= LARGE_SAMPLE
             || sample.lines().count() > MOST_TITLE_LINES + 2) {

@@ -40,8 +40,8 @@ public enum Spelling {
 
   /** Whether the text is one of the usual spellings of a missing value, such as NA. */
   public static boolean isMissing(String text) {
-    char first = text.isEmpty() ? '0' : text.charAt(0);
-    return (first < '0' || first > '9') && MISSING_WORDS.contains(text);
+    // The first character rules out nearly every cell before it is hashed.
+    return !text.isEmpty() && "Nn#<\\".indexOf(text.charAt(0)) >= 0 && MISSING_WORDS.contains(text);
   }
 
   /** Whether the text is a number with a decimal point or none, zero-padded or not. */
