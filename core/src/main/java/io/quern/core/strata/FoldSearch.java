@@ -18,6 +18,9 @@ final class FoldSearch {
   /** A small problem is searched through sooner. */
   private static final long STEPS_AN_ENTRY = 50_000;
 
+  /** Past this many entries a step waits for memory, and takes about three times as long. */
+  private static final int CACHED_ENTRIES = 4_000_000;
+
   /** With this many groups expected in every fold, least deviation covers a label by itself. */
   private static final int SURELY_COVERED = 32;
 
@@ -76,7 +79,8 @@ final class FoldSearch {
     if (labelCosts.length > 0 && effort > 0) {
       searchLabels(steps(effort, labels.counts.entryCount()));
       Counts pairs = LabelPairs.of(groups, shares).capped(largestShare);
-      searchPairs(pairs, steps(effort, labels.counts.entryCount() + pairs.entryCount()));
+      long entries = (long) labels.counts.entryCount() + pairs.entryCount();
+      searchPairs(pairs, steps(effort, entries) / (entries > CACHED_ENTRIES ? 3 : 1));
     }
     return layout.folds;
   }

@@ -1,5 +1,6 @@
 package io.quern.jobs.report;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -89,6 +90,17 @@ public final class Chart {
             "visualMap",
             Map.of("inRange", Map.of("color", List.of("#2166ac", "#f7f7f7", "#b2182b"))))
         .series(Map.of("type", "heatmap", "data", cells, "progressive", 0));
+  }
+
+  /** Prints a number in each cell of a {@link #heatMap}, in place of the value that colours it. */
+  public Chart numbered(long[][] numbers) {
+    ObjectNode series = (ObjectNode) option.at("/series/0");
+    for (JsonNode cell : series.get("data")) {
+      ((ArrayNode) cell).add(numbers[cell.get(1).asInt()][cell.get(0).asInt()]);
+    }
+    series.putObject("label").put("show", true).put("formatter", "{@[3]}").put("fontSize", 11);
+    series.putObject("encode").put("x", 0).put("y", 1).put("tooltip", 2);
+    return set("visualMap", Map.of("dimension", 2));
   }
 
   /** Adds a curve through (x, y) pairs. */

@@ -32,8 +32,11 @@ final class Aggregation {
   /** Well under {@code spark.driver.maxResultSize}, which is 1 GB unless it is set. */
   private static final long FETCH_BYTES = 256L << 20;
 
-  /** Keeps a reducer's tables near 200 MB when input is compressed or cannot be split. */
-  private static final int REDUCERS_A_CORE = 4;
+  /** A compressed file is one task however large it is, and its sums should still be divided. */
+  private static final int FEW_REDUCERS_A_CORE = 4;
+
+  /** For input that keeps every core busy. Small reducers keep their tables in the CPU's cache. */
+  private static final int MANY_REDUCERS_A_CORE = 24;
 
   private Aggregation() {}
 
@@ -58,7 +61,7 @@ final class Aggregation {
       List<byte[]> packets = fetch(sums, sizes);
       LabelNotes notes = new LabelNotes();
       notes.addPacked(packets.remove(reducers));
-      notes.checkForms(options.cells);
+      notes.checkForms(options.cells, form -> shape.labels().find(table, form));
       Units found = new Units(shape, packets, Math.toIntExact(units), notes);
       notes.checkLabels(context, found.labels());
       LookAlikes.checkNames(context, found.labels(), "label");
@@ -71,7 +74,9 @@ final class Aggregation {
   /** A packet for each reducer, and then one of the merged notes. */
   private static JavaRDD<byte[]> sums(Table table, RowShape shape, int cores) {
     var rows = shape.scan(table);
-    int reducers = Math.max(rows.getNumPartitions(), REDUCERS_A_CORE * cores);
+    int tasks = rows.getNumPartitions();
+    int reducers =
+        Math.max(tasks, cores * (tasks > cores ? MANY_REDUCERS_A_CORE : FEW_REDUCERS_A_CORE));
     return rows.mapPartitionsToPair(part -> Tasks.until(new RowPacker(shape, part, reducers)::next))
         .partitionBy(new HashPartitioner(reducers + 1))
         .mapPartitionsWithIndex(

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -20,6 +21,9 @@ final class FoldReport {
 
   private static final int MAX_HEAT_CELLS = 12_000;
   private static final int WORST_LISTED = 15;
+
+  /** More folds leave no room for a count in each cell. */
+  private static final int MAX_NUMBERED_FOLDS = 12;
 
   /** Full colour is for a count that is half or one and a half times its target. */
   private static final double HEAT_REACH = 50;
@@ -77,8 +81,7 @@ final class FoldReport {
           "labels as even as can be",
           "%,d of %,d".formatted(atBound(card.balance), card.labels.size()));
       report.figure(
-          "mean deviation above the bound",
-          percent(card.mean(label -> card.excess(card.balance, label))));
+          "above the bound", percent(card.mean(label -> card.excess(card.balance, label))));
       addComparison();
     }
     addSizes();
@@ -101,26 +104,21 @@ final class FoldReport {
         "A label's deviation is how far its count in a fold is from that fold's share, on average. Counts are whole"
             + " numbers, so even the best folds deviate: by %s here, the bound. Large groups can put it out of reach."
                 .formatted(percent(card.mean(label -> card.bounds[label]))),
+        List.of("Measure", "These folds", "Groups placed at random"),
         List.of(
-            "Split",
-            "Worst size error, %",
-            "Mean deviation, %",
-            "Above the bound, %",
-            "Labels at the bound",
-            "Labels needlessly missing from a fold"),
-        List.of(
-            comparisonRow("These folds", card.sizes, card.balance),
-            comparisonRow("Groups placed at random", card.randomSizes, card.random)));
+            List.of(
+                "Worst fold size error, %",
+                inPercent(card.sizeError(card.sizes)), inPercent(card.sizeError(card.randomSizes))),
+            compare("Mean deviation, %", balance -> inPercent(card.mean(balance::deviation))),
+            compare(
+                "Mean deviation above the bound, %",
+                balance -> inPercent(card.mean(label -> card.excess(balance, label)))),
+            compare("Labels at their bound", this::atBound),
+            compare("Labels that a fold lacks, with groups enough for all", card::uncovered)));
   }
 
-  private List<Object> comparisonRow(String name, long[] sizes, Balance balance) {
-    return List.of(
-        name,
-        inPercent(card.sizeError(sizes)),
-        inPercent(card.mean(balance::deviation)),
-        inPercent(card.mean(label -> card.excess(balance, label))),
-        atBound(balance),
-        card.uncovered(balance));
+  private List<Object> compare(String measure, Function<Balance, Object> value) {
+    return List.of(measure, value.apply(card.balance), value.apply(card.random));
   }
 
   private void addSizes() {
@@ -144,25 +142,27 @@ final class FoldReport {
     List<Integer> shown =
         worstFirst.stream().limit(Math.min(MAX_LISTED, MAX_HEAT_CELLS / folds.size())).toList();
     double[][] cells = new double[shown.size()][folds.size()];
+    long[][] counts = new long[shown.size()][folds.size()];
     for (int row = 0; row < cells.length; row++) {
       for (int fold = 0; fold < folds.size(); fold++) {
         double expected = card.balance.expected(shown.get(row), fold);
-        cells[row][fold] =
-            inPercent((double) card.balance.count(shown.get(row), fold) / expected - 1);
+        counts[row][fold] = card.balance.count(shown.get(row), fold);
+        cells[row][fold] = inPercent((double) counts[row][fold] / expected - 1);
       }
     }
     List<String> rows =
         shown.stream()
             .map(label -> "%s (%,d)".formatted(card.labels.get(label), card.balance.total(label)))
             .toList();
+    Chart heat = Chart.heatMap(folds, rows, cells, HEAT_REACH);
     report.chart(
         "Labels by fold",
-        "How far each count is above (red) or below (blue) its target, in percent. Labels that are furthest above"
+        "The colour says how far each count is above (red) or below (blue) its target, in percent. Labels that are furthest above"
             + " their bound come first, then the commonest; totals are in brackets."
             + (shown.size() < card.labels.size()
                 ? " The first %,d are shown.".formatted(shown.size())
                 : ""),
-        Chart.heatMap(folds, rows, cells, HEAT_REACH));
+        folds.size() <= MAX_NUMBERED_FOLDS ? heat.numbered(counts) : heat);
   }
 
   private void addDistances() {
@@ -173,6 +173,7 @@ final class FoldReport {
             .points("These folds", byTotal(card.balance::deviation))
             .points("Groups placed at random", byTotal(card.random::deviation))
             .guide("Bound", byTotal(label -> card.bounds[label]))
+            .set("grid", Map.of("left", 64))
             .set("tooltip", Map.of("trigger", "item")));
   }
 

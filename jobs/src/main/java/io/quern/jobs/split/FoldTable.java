@@ -17,7 +17,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 
-/** The fold of every id. It is broadcast, so that rows get their fold without a shuffle. */
+/** The fold of every id. Both tables are made from broadcasts, so neither takes a shuffle. */
 final class FoldTable implements Serializable {
   private static final long serialVersionUID = 1;
 
@@ -47,8 +47,9 @@ final class FoldTable implements Serializable {
     rows = units.rowsById();
   }
 
-  static JavaRDD<Row> groups(JobContext context, Broadcast<FoldTable> folds) {
-    int count = folds.value().ids.size();
+  JavaRDD<Row> groups(JobContext context) {
+    Broadcast<FoldTable> folds = context.spark().broadcast(this);
+    int count = ids.size();
     List<Integer> starts =
         IntStream.range(0, (count - 1) / IDS_A_FILE + 1)
             .mapToObj(part -> part * IDS_A_FILE)
@@ -76,23 +77,27 @@ final class FoldTable implements Serializable {
   }
 
   /** Every column of every row, and then its fold. */
-  static JavaRDD<Row> rows(Table table, Roles roles, Broadcast<FoldTable> folds) {
+  JavaRDD<Row> rows(JobContext context, Table table, Roles roles) {
+    Broadcast<FoldIndex> index =
+        context.spark().broadcast(new FoldIndex(ids, id -> foldOfRoot[roots[id]]));
+    String[] names = foldNames;
     List<String> columns = table.columns();
     int[][] idPlaces = roles.idPlaces(columns);
     return (roles.byRowNumber() ? table.scanNumbered(columns) : table.scan(columns))
         .mapPartitions(
             part -> {
-              FoldTable known = folds.value();
+              FoldIndex known = index.value();
               return Tasks.until(
-                  () -> part.hasNext() ? known.withFold(part.next(), idPlaces) : null);
+                  () -> part.hasNext() ? withFold(part.next(), idPlaces, known, names) : null);
             });
   }
 
-  private Row withFold(TableRow row, int[][] idPlaces) {
+  private static Row withFold(TableRow row, int[][] idPlaces, FoldIndex index, String[] names) {
     for (int column = 0; column < idPlaces.length; column++) {
-      int id = ids.find(column, Roles.id(row, idPlaces[column]));
-      if (id != KeyTable.ABSENT) {
-        return row.toRow(foldName(id));
+      String id = Roles.id(row, idPlaces[column]);
+      int fold = id.isEmpty() ? FoldIndex.ABSENT : index.fold(column, id);
+      if (fold != FoldIndex.ABSENT) {
+        return row.toRow(names[fold]);
       }
     }
     throw JobFailure.disturbed("The table changed while it was read. Run the job again.");

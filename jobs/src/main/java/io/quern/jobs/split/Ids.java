@@ -25,13 +25,16 @@ final class Ids implements Serializable {
     return key;
   }
 
-  int add(int column, byte[] id) {
-    return keys.add(key(column, id));
+  static byte[] key(int column, String id) {
+    return key(column, id.getBytes(UTF_8));
   }
 
-  /** The id's number, or {@link KeyTable#ABSENT}. */
-  int find(int column, String id) {
-    return keys.find(key(column, id.getBytes(UTF_8)));
+  byte[] key(int id) {
+    return keys.key(id);
+  }
+
+  int add(int column, byte[] id) {
+    return keys.add(key(column, id));
   }
 
   int size() {

@@ -19,18 +19,24 @@ final class KeyTable implements Serializable {
   private byte[] pool = new byte[64];
   private int[] starts = new int[16];
 
-  /** A key's number plus 1, or 0 where free. At most half are taken. */
-  private int[] slots = new int[16];
+  /**
+   * A key's number plus 1, or 0 where free. At most half are taken. A sent copy only reads keys.
+   */
+  private transient int[] slots = new int[16];
 
   private int size;
 
   /** Orders the groups, so a change here would change every user's folds. */
   static long hash(byte[] key) {
-    return hash(key, 0, key.length);
+    return hash(key, 0);
   }
 
-  private static long hash(byte[] bytes, int from, int to) {
-    long hash = FNV_OFFSET;
+  static long hash(byte[] key, int salt) {
+    return hash(key, 0, key.length, salt);
+  }
+
+  private static long hash(byte[] bytes, int from, int to, int salt) {
+    long hash = FNV_OFFSET + salt;
     for (int i = from; i < to; i++) {
       hash = (hash ^ (bytes[i] & 0xff)) * FNV_PRIME;
     }
@@ -39,10 +45,6 @@ final class KeyTable implements Serializable {
 
   int size() {
     return size;
-  }
-
-  int find(byte[] key) {
-    return slots[slotOf(key)] - 1;
   }
 
   /** The key's number, which is the former {@link #size} if the key is new. */
@@ -89,7 +91,7 @@ final class KeyTable implements Serializable {
     slots = new int[Math.multiplyExact(slots.length, 2)];
     int mask = slots.length - 1;
     for (int number = 0; number < size; number++) {
-      int slot = (int) hash(pool, starts[number], starts[number + 1]) & mask;
+      int slot = (int) hash(pool, starts[number], starts[number + 1], 0) & mask;
       while (slots[slot] > 0) {
         slot = (slot + 1) & mask;
       }

@@ -1,15 +1,15 @@
 package io.quern.jobs.split;
 
-import io.quern.jobs.input.TableRow;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
+import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What reading the label cells found beside the labels. Tasks send theirs through the shuffle. */
@@ -17,32 +17,17 @@ final class LabelNotes {
   private static final Set<String> BITS =
       Set.of("0", "1", "0.0", "1.0", "0.", "1.", "true", "false", "True", "False");
 
-  /** The cells of one form, and one of them to show. */
-  private static final class Sighting {
-    long cells;
-    final String place;
-    final String cell;
+  /** A cell, described for a message, and where it stands. */
+  record Sighting(String place, String cell) {}
 
-    Sighting(String place, String cell) {
-      this.place = place;
-      this.cell = cell;
-    }
-  }
+  /** The number of cells of each form. */
+  private final Object2LongOpenHashMap<LabelForm> forms = new Object2LongOpenHashMap<>();
 
-  private final Map<LabelForm, Sighting> forms = new EnumMap<>(LabelForm.class);
   private final Map<String, Long> dropped = new TreeMap<>();
   private long rowsWithRepeats;
 
-  void saw(LabelForm form, TableRow row, int column, String columnName) {
-    Sighting sighting = forms.get(form);
-    if (sighting == null) {
-      String cell =
-          "%s in the column %s"
-              .formatted(Texts.quote(String.valueOf(row.text(column))), Texts.quote(columnName));
-      sighting = new Sighting(form.holdsLabels() ? row.place() : "", cell);
-      forms.put(form, sighting);
-    }
-    sighting.cells++;
+  void saw(LabelForm form) {
+    forms.addTo(form, 1);
   }
 
   void sawRepeats() {
@@ -60,8 +45,7 @@ final class LabelNotes {
 
   byte[] pack() {
     Packet.Writer out = new Packet.Writer().number(rowsWithRepeats).number(forms.size());
-    forms.forEach(
-        (form, seen) -> out.text(form.name()).text(seen.place).text(seen.cell).number(seen.cells));
+    found().forEach(form -> out.text(form.name()).number(forms.getLong(form)));
     dropped.forEach((code, count) -> out.text(code).number(count));
     return out.take();
   }
@@ -70,25 +54,30 @@ final class LabelNotes {
     Packet.Reader in = new Packet.Reader(packed);
     rowsWithRepeats += in.number();
     for (int left = in.integer(); left > 0; left--) {
-      LabelForm form = LabelForm.valueOf(in.text());
-      Sighting sighting = new Sighting(in.text(), in.text());
-      forms.computeIfAbsent(form, unseen -> sighting).cells += in.number();
+      forms.addTo(LabelForm.valueOf(in.text()), in.number());
     }
     while (in.hasMore()) {
       dropped(in.text(), in.number());
     }
   }
 
-  /** Refuses cells that cannot all have been read rightly. */
-  void checkForms(LabelCells cells) {
-    forms.forEach(
-        (form, one) ->
-            forms.forEach(
-                (otherForm, other) -> {
-                  if (!form.agreesWith(otherForm)) {
-                    throw disagreement(form, one, otherForm, other);
-                  }
-                }));
+  private List<LabelForm> found() {
+    return forms.keySet().stream().sorted().toList();
+  }
+
+  /**
+   * Refuses cells that cannot all have been read rightly. {@code finder} gives a cell of a form.
+   */
+  void checkForms(LabelCells cells, Function<LabelForm, Sighting> finder) {
+    for (LabelForm form : found()) {
+      for (LabelForm other : found()) {
+        if (!form.agreesWith(other)) {
+          boolean isOdd =
+              other == LabelForm.INDICATOR || forms.getLong(form) < forms.getLong(other);
+          throw isOdd ? disagreement(form, other, finder) : disagreement(other, form, finder);
+        }
+      }
+    }
     if (cells.least() != null
         && !forms.containsKey(LabelForm.DICTIONARY)
         && !forms.containsKey(LabelForm.INDICATOR)) {
@@ -98,20 +87,18 @@ final class LabelNotes {
     }
   }
 
-  private static JobFailure disagreement(
-      LabelForm form, Sighting one, LabelForm otherForm, Sighting other) {
-    boolean indicators = otherForm == LabelForm.INDICATOR;
-    Sighting odd = indicators || one.cells < other.cells ? one : other;
-    Sighting usual = odd == one ? other : one;
+  private JobFailure disagreement(
+      LabelForm odd, LabelForm usual, Function<LabelForm, Sighting> finder) {
+    Sighting example = finder.apply(odd);
     return JobFailure.badInput(
         "%s: %s does not fit the %s read as %s, such as %s. %s"
             .formatted(
-                odd.place,
-                odd.cell,
-                Texts.count(usual.cells, "cell"),
-                (odd == one ? otherForm : form).description,
-                usual.cell,
-                indicators
+                example.place(),
+                example.cell(),
+                Texts.count(forms.getLong(usual), "cell"),
+                usual.description,
+                finder.apply(usual).cell(),
+                usual == LabelForm.INDICATOR
                     ? "An indicator is 0, 1, true, false, yes or no. Give --label-min to count numbers from a value up, or --label-separator if the cells are labels."
                     : "Mend it, or say what joins labels with --label-separator ('none' for one label a cell)."));
   }
@@ -123,8 +110,7 @@ final class LabelNotes {
         && !labels.isEmpty()
         && BITS.containsAll(labels)) {
       throw JobFailure.badInput(
-          "The label cells are lists of zeros and ones, such as %s. Give the labels by name or number, or as one 0/1 column each."
-              .formatted(forms.get(LabelForm.LIST).cell));
+          "The label cells are lists of zeros and ones. Give the labels by name or number, or as one 0/1 column each.");
     }
     List<String> commonest =
         dropped.entrySet().stream()
@@ -145,11 +131,11 @@ final class LabelNotes {
     } else if (labels.isEmpty() && !forms.isEmpty()) {
       context.warn("No row has a label, so no label was balanced. Check --labels and --label-min.");
     }
-    Sighting missing = forms.get(LabelForm.MISSING);
-    if (missing != null && !forms.containsKey(LabelForm.INDICATOR)) {
+    long missing = forms.getLong(LabelForm.MISSING);
+    if (missing > 0 && !forms.containsKey(LabelForm.INDICATOR)) {
       context.warn(
           "NA, null or the like was read as no label in %s. With --label-separator it is a label."
-              .formatted(Texts.count(missing.cells, "cell")));
+              .formatted(Texts.count(missing, "cell")));
     }
   }
 
@@ -163,7 +149,7 @@ final class LabelNotes {
 
   /** How the cells were read. A cell with one label is no news beside cells with several. */
   String readAs() {
-    List<LabelForm> found = forms.keySet().stream().filter(LabelForm::holdsLabels).toList();
+    List<LabelForm> found = found().stream().filter(LabelForm::holdsLabels).toList();
     if (found.isEmpty()) {
       return LabelForm.EMPTY.description;
     }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
@@ -48,21 +49,43 @@ final class RowLabels implements Serializable {
   List<String> read(TableRow row, LabelNotes notes) {
     List<String> labels = new ArrayList<>();
     for (int column = 0; column < nested.length; column++) {
-      try {
-        notes.saw(readCell(row, column, labels), row, column, columns.get(column));
-      } catch (MalformedCell e) {
-        throw row.bad(
-            "%s in the column %s %s."
-                .formatted(
-                    Texts.quote(String.valueOf(row.text(column))),
-                    Texts.quote(columns.get(column)),
-                    e.getMessage()));
-      }
+      notes.saw(readCell(row, column, labels));
     }
     return map == null ? labels : rolledUp(labels, map.value(), notes);
   }
 
-  private LabelForm readCell(TableRow row, int column, List<String> labels) throws MalformedCell {
+  /** The first cell of a form. It takes a pass over the table, so it is for errors. */
+  LabelNotes.Sighting find(Table table, LabelForm form) {
+    String[] found =
+        table
+            .scanNumbered(columns)
+            .filter(row -> columnOf(row, form) >= 0)
+            .map(row -> new String[] {row.place(), describe(row, columnOf(row, form))})
+            .first();
+    return new LabelNotes.Sighting(found[0], found[1]);
+  }
+
+  private int columnOf(TableRow row, LabelForm form) {
+    return IntStream.range(0, nested.length)
+        .filter(column -> readCell(row, column, new ArrayList<>()) == form)
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private String describe(TableRow row, int column) {
+    return "%s in the column %s"
+        .formatted(Texts.quote(String.valueOf(row.text(column))), Texts.quote(columns.get(column)));
+  }
+
+  private LabelForm readCell(TableRow row, int column, List<String> labels) {
+    try {
+      return parseCell(row, column, labels);
+    } catch (MalformedCell e) {
+      throw row.bad(describe(row, column) + " " + e.getMessage() + ".");
+    }
+  }
+
+  private LabelForm parseCell(TableRow row, int column, List<String> labels) throws MalformedCell {
     Object cell = nested[column] ? row.get(column) : row.text(column);
     if (cell instanceof String text) {
       return nested.length == 1

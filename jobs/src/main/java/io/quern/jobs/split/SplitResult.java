@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
@@ -26,7 +25,7 @@ public final class SplitResult {
   private final Table table;
   private final Roles roles;
   private final String foldName;
-  private final Broadcast<FoldTable> folds;
+  private final FoldTable folds;
   private final Map<String, Object> summary = new LinkedHashMap<>();
 
   SplitResult(JobContext context, Table table, SplitOptions options, Assignment assignment) {
@@ -35,7 +34,7 @@ public final class SplitResult {
     roles = assignment.units.shape.roles();
     foldName = options.foldName;
     scorecard = assignment.scorecard;
-    folds = context.spark().broadcast(assignment.table);
+    folds = assignment.table;
     summary.put("method", options.method.name().toLowerCase(Locale.ROOT));
     summary.putAll(scorecard.summary());
     assignment.addTo(summary);
@@ -81,10 +80,10 @@ public final class SplitResult {
   }
 
   JavaRDD<Row> rowsWithFolds() {
-    return FoldTable.rows(table, roles, folds);
+    return folds.rows(context, table, roles);
   }
 
   JavaRDD<Row> groupRows() {
-    return FoldTable.groups(context, folds);
+    return folds.groups(context);
   }
 }
