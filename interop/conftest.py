@@ -34,7 +34,7 @@ def quern(tmp_path_factory):
     def run(job, *options, status=0):
         output = tmp_path_factory.mktemp(job) / "out"
         command = [CHECKOUT / "submit/quern", job, *map(str, options), "--output", output]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, check=False, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         read_every_table(output)
         return output

@@ -1,0 +1,83 @@
+"""What all jobs share: starting up, and reading CSV strictly."""
+
+from pathlib import Path
+
+import duckdb
+
+from bench.harness import (
+    CHECKOUT,
+    QUERN_JAR,
+    Argument,
+    Bench,
+    Table,
+    cached,
+    quern,
+    require,
+    run,
+    scratch,
+    spark_submit,
+)
+
+EXAMPLES = CHECKOUT / "examples"
+PATIENTS: list[Argument] = ["--input", EXAMPLES / "patients.csv", "--group", "patient_id"]
+SCHEMA = "id long, patient long, age long, weight double, labels string, note string"
+
+
+def start_up(bench: Bench) -> Table:
+    words, folds = scratch("words"), scratch("folds")
+    run(quern("vocab", "--input", EXAMPLES / "corpus.txt", "--output", words))
+    run(quern("split", *PATIENTS, "--labels", "labels", "--output", folds))
+    jobs: dict[str, list[Argument]] = {
+        "vocab": ["--input", EXAMPLES / "corpus.txt"],
+        "encode": ["--input", EXAMPLES / "corpus.txt", "--vocab", words],
+        "split": [*PATIENTS, "--labels", "labels"],
+        "audit": [
+            "--input",
+            folds / "rows",
+            "--group",
+            "patient_id",
+            "--labels",
+            "labels",
+            "--fold-column",
+            "fold",
+        ],
+        "outline": ["--input", EXAMPLES / "ops.jsonl"],
+        "bundle": ["--input", EXAMPLES / "features.libsvm"],
+        "screen": [*PATIENTS, "--target", "outcome", "--id", "record_id"],
+    }
+    rows = []
+    for job, options in jobs.items():
+        arguments = [job, *options, "--output", scratch(job), "--overwrite"]
+        sides = {
+            "ours": quern(*arguments),
+            "stock": spark_submit("io.quern.jobs.Main", *arguments, jar=QUERN_JAR),
+        }
+        ours, stock = bench.in_turn(sides).values()
+        require(ours.stdout == stock.stdout, f"{job}'s summary")
+        rows.append([job, ours.seconds, stock.seconds, ours.seconds / stock.seconds])
+    return Table("Each job on its example", ["Job", "Launcher, s", "Stock spark-submit, s", "Ratio"], rows)
+
+
+def csv(bench: Bench) -> Table:
+    def make(file: Path) -> None:
+        duckdb.sql("""
+            select i as id, hash(i) % 2000000 as patient, nullif(i % 97, 0) as age, i % 1013 / 8 as weight,
+                   'L' || i % 31 || '|L' || i % 499 as labels, 'seen, said "' || i % 7 || '"' as note
+            from range(10000000) as numbers(i)""").write_csv(str(file))
+
+    file = cached("ten-million.csv", make)
+    readers = {
+        "Quern: checked, types inferred": "quern",
+        "Spark: types inferred": "infer",
+        "Spark: types given": SCHEMA,
+    }
+    timings = bench.in_turn(
+        {name: spark_submit("io.quern.bench.CsvReading", file, reader) for name, reader in readers.items()}
+    )
+    require(len({timing.stdout for timing in timings.values()}) == 1, "the number of cells")
+    ours = next(iter(timings.values())).seconds
+    rows = [[name, timing.seconds, timing.seconds / ours] for name, timing in timings.items()]
+    return Table("Reading 10 million CSV rows of six columns", ["Reader", "Seconds", "Times Quern's"], rows)
+
+
+BENCHMARKS = [start_up, csv]

@@ -1,0 +1,82 @@
+"""The launcher, the distribution, and the commands in the docs."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from conftest import CHECKOUT, read_every_table
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=False, capture_output=True, text=True, **options)
+
+
+def commands_of(page):
+    return re.findall(r"^```sh\n(submit/quern .*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
+def test_the_docs_commands_run_as_written(page, tmp_path):
+    for name in ("submit", "examples", "conf"):
+        (tmp_path / name).symlink_to(CHECKOUT / name)
+    for commands in commands_of(page):
+        done = run("bash", "-ec", commands, cwd=tmp_path)
+        assert done.returncode == 0, commands + done.stderr
+    outputs = [manifest.parent for manifest in (tmp_path / "out").rglob("_manifest.json")]
+    assert outputs
+    for output in outputs:
+        read_every_table(output)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_arguments_stay_text_from_any_folder_and_locale(tmp_path, examples):
+    folder = tmp_path / "my données"
+    folder.mkdir()
+    name = "$(touch pwned) `x` 'é' \"q\" *;.txt"
+    shutil.copy(examples / "corpus.txt", folder / name)
+    (folder / "link").symlink_to(CHECKOUT / "submit/quern")
+    command = ["./link", "--driver-memory", "1g", "vocab", "--input", name, "--output", "o u t"]
+    done = run(*command, cwd=folder, env=os.environ | {"LC_ALL": "C"})
+
+    assert done.returncode == 0, done.stderr
+    assert {file.name for file in folder.iterdir()} == {name, "link", "o u t"}
+    assert json.loads((folder / "o u t/_manifest.json").read_text())["inputs"][0]["name"] == name
+    assert "kept words" in done.stdout
+    assert not re.search("INFO|WARN|\033", done.stderr)
+
+
+def test_bad_input_in_a_task_is_a_few_plain_lines(tmp_path):
+    (tmp_path / "latin.txt").write_bytes(b"caf\xe9")
+    done = run(CHECKOUT / "submit/quern", "vocab", "--input", "latin.txt", "--output", "out", cwd=tmp_path)
+    assert done.returncode == 3
+    assert "latin.txt, line 1" in done.stderr
+    assert len(done.stderr.splitlines()) <= 3
+
+
+def test_the_distribution_runs_anywhere_without_maven(tmp_path):
+    (archive,) = (CHECKOUT / "submit/target").glob("quern-*.tar.gz")
+    with tarfile.open(archive) as packed:
+        packed.extractall(tmp_path / "a place", filter="data")
+    (home,) = (tmp_path / "a place").iterdir()
+    (tmp_path / "mvn").write_text("#!/bin/sh\nexit 99\n")
+    Path(tmp_path / "mvn").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "QUERN_CACHE": "off"}
+
+    assert run(home / "bin/quern", "--version", env=environment).stdout == home.name.replace("-", " ") + "\n"
+    command = ["vocab", "--input", home / "examples/corpus.txt", "--output", tmp_path / "out"]
+    done = run(home / "bin/quern", *command, env=environment)
+    assert done.returncode == 0, done.stderr
+    read_every_table(tmp_path / "out")
+    assert {"LICENSE", "NOTICE", "licenses", "conf"} <= {entry.name for entry in home.iterdir()}
