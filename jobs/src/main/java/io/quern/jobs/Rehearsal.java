@@ -18,7 +18,9 @@ public final class Rehearsal {
           "encode --input IN/corpus.txt --vocab OUT/vocab --output OUT/encode",
           "split --input IN/patients.csv --output OUT/split --group patient_id --labels labels --balance age:3",
           "audit --input OUT/split/rows --output OUT/audit --group patient_id --labels labels",
-          "vocab --input OUT/vocab/words --text-column word --min-count 1 --output OUT/parquet");
+          "outline --input IN/encoder.onnx --output OUT/outline --rewrite",
+          "bundle --input IN/features.libsvm --output OUT/bundle",
+          "screen --input IN/patients.csv --output OUT/screen --group patient_id --target outcome");
 
   private Rehearsal() {}
 
