@@ -1,15 +1,15 @@
 package io.quern.bench;
 
 import java.util.List;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.ml.classification.GBTClassificationModel;
 import org.apache.spark.ml.classification.GBTClassifier;
 import org.apache.spark.ml.evaluation.BinaryClassificationEvaluator;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * MLlib's boosted trees, at depth 5 for about 31 leaves. Prints the seconds that the last tree
@@ -20,7 +20,9 @@ public final class MllibBoosting {
 
   private MllibBoosting() {}
 
-  /** Takes a training and a test file in LIBSVM, their number of features, and two or more trees. */
+  /**
+   * Takes a training and a test file in LIBSVM, their number of features, and two or more trees.
+   */
   public static void main(String[] arguments) {
     SparkSession spark = SparkSession.builder().getOrCreate();
     // MLlib ends each level of a tree with one such stage.
@@ -45,7 +47,9 @@ public final class MllibBoosting {
             .setStepSize(0.1)
             .setSeed(1)
             .fit(read(spark, arguments[0], arguments[2]));
-    double auc = new BinaryClassificationEvaluator().evaluate(model.transform(read(spark, arguments[1], arguments[2])));
+    double auc =
+        new BinaryClassificationEvaluator()
+            .evaluate(model.transform(read(spark, arguments[1], arguments[2])));
     spark.stop();
     int last = levelEnds.size() - 1;
     System.out.println((levelEnds.get(last) - levelEnds.get(last - DEPTH)) / 1e9 + " " + auc);

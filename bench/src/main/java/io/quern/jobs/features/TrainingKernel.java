@@ -1,5 +1,6 @@
 package io.quern.jobs.features;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.quern.core.boost.BoostOptions;
 import io.quern.core.boost.Booster;
 import io.quern.core.boost.Metrics;
@@ -13,16 +14,15 @@ import io.quern.core.flock.Conflicts;
 import io.quern.core.flock.FeatureRow;
 import io.quern.core.flock.FlockPlan;
 import io.quern.core.flock.FlockTable;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import com.sun.management.OperatingSystemMXBean;
-import java.io.BufferedReader;
-import java.lang.management.ManagementFactory;
 
 /**
  * Trains on four fifths of a LIBSVM file, and prints the CPU seconds of that and the AUC on every
@@ -38,7 +38,11 @@ public final class TrainingKernel {
     Path file = Path.of(arguments[0]);
     BinFinder finder = new BinFinder(0);
     double[] labels = read(file, finder::add);
-    Binning binning = new Binning(IntStream.range(0, Integer.parseInt(arguments[1])).mapToObj(f -> finder.numeric(f, MAX_BIN)).toList());
+    Binning binning =
+        new Binning(
+            IntStream.range(0, Integer.parseInt(arguments[1]))
+                .mapToObj(f -> finder.numeric(f, MAX_BIN))
+                .toList());
     BinnedRows.Builder builder = BinnedRows.builder(binning);
     read(file, builder::add);
     BinnedRows rows = builder.build();
@@ -49,12 +53,18 @@ public final class TrainingKernel {
 
     OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     long start = system.getProcessCpuTime();
-    Model model = Booster.train(table.select(train), Trial.pick(labels, train), BoostOptions.builder().objective(Objective.BINARY).build());
+    Model model =
+        Booster.train(
+            table.select(train),
+            Trial.pick(labels, train),
+            BoostOptions.builder().objective(Objective.BINARY).build());
     double seconds = (system.getProcessCpuTime() - start) / 1e9;
-    System.out.println(seconds + " " + Metrics.auc(Trial.pick(labels, test), model.predict(table.select(test))));
+    System.out.println(
+        seconds + " " + Metrics.auc(Trial.pick(labels, test), model.predict(table.select(test))));
   }
 
-  private static double[] read(Path file, Consumer<FeatureRow> action) throws IOException, LibsvmLine.Malformed {
+  private static double[] read(Path file, Consumer<FeatureRow> action)
+      throws IOException, LibsvmLine.Malformed {
     LibsvmLine parsed = new LibsvmLine(List.of());
     FeatureRow row = new FeatureRow();
     DoubleStream.Builder labels = DoubleStream.builder();
