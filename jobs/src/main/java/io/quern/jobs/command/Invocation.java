@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -25,6 +26,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** One command line, from its arguments to its exit status. */
 public final class Invocation {
   private static final int HELP_WIDTH = 100;
+
+  /** What is done with a parsed command. It gives null where the run goes on in another process. */
+  private interface Step {
+    @Nullable Ending take(JobCommand command, SparkRuntime runtime) throws IOException;
+  }
 
   private final Map<String, Supplier<JobCommand>> jobs;
   private final PrintWriter out;
@@ -54,13 +60,28 @@ public final class Invocation {
       return 0;
     }
 
+    if (job.equals(Handover.PLACE) && arguments.size() > 1) {
+      return run(arguments.subList(1, arguments.size()), this::place);
+    } else if (job.equals(Handover.COLLECT) && arguments.size() > 2) {
+      return run(
+          arguments.subList(2, arguments.size()),
+          (command, runtime) -> collect(runtime.storage(), arguments.get(1)));
+    }
+    return run(arguments, (command, runtime) -> command.execute(runtime.context(job), progress));
+  }
+
+  private int run(List<String> arguments, Step step) {
+    String job = arguments.get(0);
     List<String> options = new ArrayList<>(arguments.subList(1, arguments.size()));
     try (SparkRuntime runtime = new SparkRuntime(progress)) {
       Ending ending;
       try {
-        ending = execute(job, options, runtime);
+        ending = step.take(parse(job, options, runtime), runtime);
       } catch (Throwable thrown) { // Errors too: an OutOfMemoryError still gets a result file.
         ending = explain(thrown, job);
+      }
+      if (ending == null) {
+        return 0;
       }
       progress.finish();
       print(ending);
@@ -70,8 +91,20 @@ public final class Invocation {
     }
   }
 
-  /** Adds the config file's options to {@code options}, and runs the job. */
-  private Ending execute(String job, List<String> options, SparkRuntime runtime)
+  private @Nullable Ending place(JobCommand command, SparkRuntime runtime) throws IOException {
+    out.println("quern.result=" + Handover.place(runtime.storage(), command.destination()));
+    out.println("quern.driverJavaOptions=" + Handover.driverJavaOptions());
+    return null;
+  }
+
+  private Ending collect(Storage storage, String placed) throws IOException {
+    Ending ending = Handover.collect(storage, placed);
+    ending.warnings().forEach(warning -> progress.say("Warning: " + warning));
+    return ending;
+  }
+
+  /** Adds the config file's options to {@code options}, and gives them all to the job. */
+  private JobCommand parse(String job, List<String> options, SparkRuntime runtime)
       throws IOException {
     CommandLine lenient = parser(job);
     lenient.getCommandSpec().parser().collectErrors(true);
@@ -86,7 +119,7 @@ public final class Invocation {
     parser.parseArgs(options.toArray(String[]::new));
     JobCommand command = parser.getCommand();
     runtime.setVerbose(command.verbose);
-    return command.execute(runtime.context(job), progress);
+    return command;
   }
 
   private CommandLine parser(String job) {
@@ -153,8 +186,7 @@ public final class Invocation {
     }
     try {
       Path file = storage.resolve(path);
-      // Whoever waits for the file never sees half of it.
-      Path partial = Storage.child(file.getParent(), "." + file.getName() + ".partial");
+      Path partial = partial(file);
       try (OutputStream stream = storage.create(partial)) {
         Json.MAPPER.writeValue(stream, ending);
       }
@@ -165,6 +197,11 @@ public final class Invocation {
           Secrets.hide("Error: --result %s cannot be written: %s".formatted(path, e.getMessage())));
       return false;
     }
+  }
+
+  /** Where a result is written first, so that whoever waits for it never sees half of it. */
+  static Path partial(Path result) {
+    return Storage.child(result.getParent(), "." + result.getName() + ".partial");
   }
 
   private static String resultPath(List<String> options) {

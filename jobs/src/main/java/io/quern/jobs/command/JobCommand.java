@@ -38,5 +38,8 @@ public abstract class JobCommand {
       description = "Show this help.")
   boolean help;
 
+  /** The folder or file that the job writes, as the user typed it. */
+  protected abstract String destination();
+
   protected abstract Ending execute(JobContext context, Progress progress) throws IOException;
 }

@@ -57,6 +57,11 @@ public abstract class PublishingCommand extends JobCommand {
   protected abstract Work prepare(JobContext context, Sources sources) throws IOException;
 
   @Override
+  protected final String destination() {
+    return output;
+  }
+
+  @Override
   protected final Ending execute(JobContext context, Progress progress) throws IOException {
     Path folder = context.storage().resolve(output);
     Sources sources = new Sources(context, folder);

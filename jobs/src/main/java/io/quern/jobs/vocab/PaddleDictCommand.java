@@ -66,6 +66,11 @@ public final class PaddleDictCommand extends JobCommand {
   String otherDictPath = "";
 
   @Override
+  protected String destination() {
+    return dictPath;
+  }
+
+  @Override
   protected Ending execute(JobContext context, Progress progress) throws IOException {
     if (withOtherDict && otherDictPath.isEmpty()) {
       throw JobFailure.usage("--with_other_dict needs --other_dict_path.");
