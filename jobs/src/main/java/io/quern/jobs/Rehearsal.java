@@ -14,8 +14,6 @@ import org.apache.spark.SparkContext;
 public final class Rehearsal {
   private static final List<String> COMMANDS =
       List.of(
-          "bundle --input IN/features.libsvm --output OUT/bundle",
-          "screen --input IN/patients.csv --target outcome --id record_id --group patient_id --drop labels --output OUT/screen",
           "vocab --input IN/corpus.txt --output OUT/vocab --tokenizer words --lowercase --min-count 2",
           "encode --input IN/corpus.txt --vocab OUT/vocab --output OUT/encode",
           "split --input IN/patients.csv --output OUT/split --group patient_id --labels labels --balance age:3",
