@@ -3,6 +3,7 @@ package io.quern.jobs.outline;
 import io.quern.core.subgraph.InvalidScheduleException;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Schedule;
+import io.quern.jobs.input.LookAlikes;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.input.TableRow;
 import io.quern.jobs.run.JobContext;
@@ -78,6 +79,7 @@ final class TableGraphs {
     Table table = given.withText(List.of(given.column("graph"), given.column("kind")));
     context.phase("Counting ops");
     Census counted = count(columns.scanGraphs(table));
+    LookAlikes.checkNames(context, List.of(counted.names), "graph name");
     Broadcast<Census> census = context.spark().broadcast(counted);
     boolean numbered = columns.hasPositions();
     return columns

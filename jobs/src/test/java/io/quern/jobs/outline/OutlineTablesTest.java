@@ -117,6 +117,12 @@ class OutlineTablesTest {
   }
 
   @Test
+  void warnsOfAGraphNameSpelledInTwoWays() {
+    Path input = write(List.of(op("net", "A", 1, "x", "y"), op("Net", "A", 1, "y", "z")));
+    assertThat(run(input).succeeds().err()).contains("2 graph names differ");
+  }
+
+  @Test
   void theApiTakesPaths() {
     OutlineResult result =
         OutlineJob.run(
