@@ -11,6 +11,9 @@ import java.util.function.IntPredicate;
  * rising order of feature.
  */
 final class Counts {
+  /** Each cap lowers the total and so the next cap. With many folds that can creep on for long. */
+  private static final int CAPPING_PASSES = 32;
+
   final int featureCount;
   final int[] starts;
   final int[] features;
@@ -90,7 +93,8 @@ final class Counts {
   Counts capped(double largestShare) {
     long[] totals = totals();
     int[] lowered = counts;
-    for (boolean changed = true; changed; ) {
+    boolean changed = true;
+    for (int pass = 0; changed && pass < CAPPING_PASSES; pass++) {
       changed = false;
       for (int entry = 0; entry < entryCount(); entry++) {
         int count = lowered[entry];

@@ -84,7 +84,8 @@ final class BalanceColumn implements Serializable {
           "--balance takes 2 to %s, not %d.".formatted(Texts.count(Limits.BINS, "bin"), count));
     }
     for (String column : table.columns(List.of(binned.group(1)))) {
-      if (!(table.type(column) instanceof NumericType)) {
+      // A table with no rows has no types, and is refused for what it is.
+      if (!(table.type(column) instanceof NumericType) && table.count() > 0) {
         throw JobFailure.badInput(
             table
                     .whyNotNumeric(column)

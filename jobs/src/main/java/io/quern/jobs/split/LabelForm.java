@@ -8,8 +8,8 @@ enum LabelForm {
   LIST("lists", Family.COLLECTION),
   SINGLE("one label a cell", Family.PLAIN),
   PIPES("labels joined by |", Family.PLAIN),
-  SEMICOLONS("labels joined by ;", Family.PLAIN),
-  COMMAS("labels joined by ,", Family.PLAIN),
+  SEMICOLONS("labels joined by semicolons", Family.PLAIN),
+  COMMAS("labels joined by commas", Family.PLAIN),
   SEPARATED("labels joined by the given separator", Family.PLAIN),
   INDICATOR("indicator columns", Family.INDICATOR);
 

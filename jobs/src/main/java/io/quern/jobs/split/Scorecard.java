@@ -32,8 +32,8 @@ final class Scorecard {
           .add("count", LongType, false)
           .add("expected", DoubleType, false);
 
-  /** Deviations are sums of doubles, so one at its bound differs from it by rounding. */
-  private static final double AT_BOUND = 1e-12;
+  /** A size on its target, or a deviation at its bound, can still differ from it by this. */
+  private static final double ROUNDING = 1e-12;
 
   final Folds folds;
   final List<String> labels;
@@ -80,13 +80,14 @@ final class Scorecard {
   double sizeError(long[] foldSizes) {
     return IntStream.range(0, sizes.length)
         .mapToDouble(fold -> Math.abs((double) foldSizes[fold] / target(fold) - 1))
+        .filter(error -> error >= ROUNDING)
         .max()
         .orElse(0);
   }
 
   double excess(Balance scored, int label) {
     double excess = scored.deviation(label) - bounds[label];
-    return excess < AT_BOUND ? 0 : excess;
+    return excess < ROUNDING ? 0 : excess;
   }
 
   double mean(IntToDoubleFunction measure) {

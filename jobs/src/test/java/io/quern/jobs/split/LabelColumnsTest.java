@@ -21,8 +21,8 @@ class LabelColumnsTest extends SplitTestBase {
       value = {
         "l/\"{'a': 0.0, 'b': 1}\"/{'a': 1}/{}/dictionary keys",
         "l/\"['a', 'b', 'a']\"/['a']/NA/lists",
-        "l/a;b/a/ /labels joined by ;",
-        "l/\"a,b\"/a/ /labels joined by ,",
+        "l/a;b/a/ /labels joined by semicolons",
+        "l/\"a,b\"/a/ /labels joined by commas",
         "a,b/TRUE,yes/1.0,0/no,/indicator columns",
         "dx1,dx2/a,b/,a/,/one label a cell"
       })

@@ -237,7 +237,7 @@ class SplitTest extends SplitTestBase {
 
   @Test
   void refusesATableWithNoRows() {
-    split(csv("p,l"), "--group p --labels l").fails(3, "no rows");
+    split(csv("p,l"), "--group p --balance l:2").fails(3, "no rows");
   }
 
   @Test
