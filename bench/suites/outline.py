@@ -101,16 +101,23 @@ def scaling(bench: Bench) -> Table:
                 "--output",
                 scratch(f"outline-{times}"),
                 "--overwrite",
-                heap="1g",
+                heap="2g",
             )
             for times in (1, 10)
         }
         small, large = bench.in_turn(sides).values()
         rows.append(
-            [name, small.seconds, large.seconds, large.seconds / small.seconds, small.peak_mb, large.peak_mb]
+            [
+                name,
+                small.cpu_seconds,
+                large.cpu_seconds,
+                large.cpu_seconds / small.cpu_seconds,
+                small.peak_mb,
+                large.peak_mb,
+            ]
         )
-    header = ["Input", "Seconds", "At ten times the size", "Ratio", "Peak MB", "At ten times"]
-    return Table("The whole outline job in a 1 GB heap", header, rows)
+    header = ["Input", "CPU seconds", "At ten times the size", "Ratio", "Peak MB", "At ten times"]
+    return Table("The whole outline job in a 2 GB heap", header, rows)
 
 
 BENCHMARKS = [models, kernel, scaling]

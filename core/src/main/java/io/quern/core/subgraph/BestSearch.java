@@ -20,6 +20,9 @@ final class BestSearch {
   /** A plain run has a tiny grammar, but many ways to factor its length. */
   private static final int FEWEST_ROUNDS = 500;
 
+  /** On a larger grammar the few changes that fit the budget add half the time and gain 2%. */
+  private static final int MOST_SYMBOLS_ANNEALED = 15_000;
+
   /** The mean loss tolerated at first, in calls. Anything from 0.4 to 0.8 does about as well. */
   private static final double HEAT = 0.6;
 
@@ -56,7 +59,9 @@ final class BestSearch {
           suggested.stream()
               .map(match -> search.parser.block(match.starts[0], match.length))
               .toList());
-      search.anneal();
+      if (search.best.size() <= MOST_SYMBOLS_ANNEALED) {
+        search.anneal();
+      }
     } catch (SearchLimitException spent) {
       // The usual ending on a large graph; the best so far stands.
     }

@@ -30,12 +30,13 @@ final class SearchMemory {
     int mib = (int) ((ops * BYTES_PER_OP) >> 20);
     if (mib > HEAP_MIB) {
       throw JobFailure.badInput(
-          ("Searching the %s of graph %s needs a heap of %d MiB. Raise --executor-memory, or"
-                  + " --driver-memory in local mode.")
+          ("Searching the %s of graph %s needs a heap of %d MiB, and %d are usable. Raise"
+                  + " --executor-memory, or --driver-memory in local mode.")
               .formatted(
                   Texts.count(ops, "op"),
                   Texts.quote(graph),
-                  Memory.heapMibFor(ops * BYTES_PER_OP)));
+                  Memory.heapMibFor(ops * BYTES_PER_OP),
+                  Runtime.getRuntime().maxMemory() >> 20));
     }
     FREE_MIB.acquireUninterruptibly(mib);
     try {
