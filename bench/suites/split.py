@@ -90,7 +90,7 @@ def score(data: Dataset, folds: pd.DataFrame, ratios: str = str(FOLDS)) -> str:
     file = scratch("split-score").with_suffix(".csv")
     folds.to_csv(file, index=False)
     columns = ["--id", data.id, "--group", data.group, "--labels", data.labels, "--format", data.form]
-    scorer = [sys.executable, SHARED / "tools/score_split.py", data.path, file]
+    scorer: list[Argument] = [sys.executable, SHARED / "tools/score_split.py", data.path, file]
     scores = json.loads(run([*scorer, *columns, "--ratios", ratios]).stdout)
     require(
         scores["leaked_groups"] == scores["unassigned_rows"] == 0, f"folds of {data.name} leak or lose rows"
@@ -169,7 +169,7 @@ def extend(_: Bench) -> Table:
     after = quern_folds(PTBXL, PTBXL.path, output, "--extend", output)
     moved = len(before) - len(before.merge(after))
     published = table[[PTBXL.id]].assign(fold=table["strat_fold"].astype(int) - 1)
-    rows = [
+    rows: list[list[object]] = [
         ["80% of patients, extended to all", moved, score(PTBXL, after)],
         ["Published", "", score(PTBXL, published)],
     ]
@@ -217,7 +217,8 @@ def scale(bench: Bench) -> Table:
     timings = bench.in_turn({"Quern": split_visits(10_000_000, ours), "Spark SQL, hashing": hashed})
     query = "SELECT count(*), count(DISTINCT (patient_id, fold)), sum(hash(record_id, patient_id, age, labels)) FROM '{}/rows/*.parquet'"
     require(
-        len({duckdb.sql(query.format(output)).fetchall()[0] for output in (ours, theirs)}) == 1, "the rows"
+        len({duckdb.execute(query.format(output)).fetchall()[0] for output in (ours, theirs)}) == 1,
+        "the rows",
     )
     summary = json.loads((ours / "_manifest.json").read_text())["summary"]
     excess = {"Quern": summary["excess"], "Spark SQL, hashing": summary["random_excess"]}
