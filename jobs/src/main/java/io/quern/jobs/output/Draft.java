@@ -56,7 +56,7 @@ public final class Draft {
   /** Writes a table from the executors, a file for each partition, and returns its row count. */
   public long write(String table, StructType schema, JavaRDD<Row> rows) throws IOException {
     long count =
-        RowWriteSupport.canWrite(schema)
+        ParquetSchema.isPlain(schema)
             ? writeDirectly(table, schema, rows)
             : writeWithSql(table, schema, rows);
     record(table, schema, count);

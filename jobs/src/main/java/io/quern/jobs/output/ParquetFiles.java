@@ -4,14 +4,16 @@ import io.quern.jobs.run.Storage;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetReader;
-import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.api.InitContext;
-import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopStreams;
@@ -31,22 +33,36 @@ import org.jspecify.annotations.Nullable;
 final class ParquetFiles {
   // Half of Parquet's default, since every running task buffers one.
   private static final long ROW_GROUP_BYTES = 64L << 20;
+  private static final int ROWS_BETWEEN_CHECKS = 100;
 
   private ParquetFiles() {}
 
   /** Returns the number of rows. */
+  @SuppressWarnings("deprecation") // The constructor that Parquet 1.13 and 1.17 share.
   static long write(Storage storage, Path file, StructType schema, Iterator<Row> rows)
       throws IOException {
+    MessageType stored = ParquetSchema.of(Arrays.stream(schema.fields()));
+    CodecFactory codecs =
+        new CodecFactory(storage.configuration(), ParquetProperties.DEFAULT_PAGE_SIZE);
     long count = 0;
-    try (ParquetWriter<Row> writer =
-        new Builder(new StoredFile(storage, file), schema)
-            .withConf(storage.configuration())
-            .withCompressionCodec(CompressionCodecName.SNAPPY)
-            .withRowGroupSize(ROW_GROUP_BYTES)
-            .build()) {
-      for (; rows.hasNext(); count++) {
-        writer.write(rows.next());
+    try (FSDataOutputStream out = storage.create(file)) {
+      ParquetFileWriter writer =
+          new ParquetFileWriter(
+              new OpenFile(out), stored, ParquetFileWriter.Mode.CREATE, ROW_GROUP_BYTES, 0);
+      writer.start();
+      while (rows.hasNext()) {
+        RowGroup group =
+            new RowGroup(
+                schema.fields(), stored, codecs.getCompressor(CompressionCodecName.SNAPPY));
+        do {
+          group.add(rows.next());
+        } while ((++count % ROWS_BETWEEN_CHECKS != 0 || group.bytes() < ROW_GROUP_BYTES)
+            && rows.hasNext());
+        group.writeTo(writer);
       }
+      writer.end(Map.of());
+    } finally {
+      codecs.release();
     }
     return count;
   }
@@ -107,29 +123,10 @@ final class ParquetFiles {
     };
   }
 
-  private static final class Builder extends ParquetWriter.Builder<Row, Builder> {
-    private final StructType schema;
-
-    Builder(OutputFile file, StructType schema) {
-      super(file);
-      this.schema = schema;
-    }
-
-    @Override
-    protected Builder self() {
-      return this;
-    }
-
-    @Override
-    protected WriteSupport<Row> getWriteSupport(Configuration configuration) {
-      return new RowWriteSupport(schema);
-    }
-  }
-
-  private record StoredFile(Storage storage, Path path) implements OutputFile {
+  private record OpenFile(FSDataOutputStream out) implements OutputFile {
     @Override
     public PositionOutputStream create(long blockSizeHint) throws IOException {
-      return HadoopStreams.wrap(storage.create(path));
+      return HadoopStreams.wrap(out);
     }
 
     @Override
