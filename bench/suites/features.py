@@ -42,7 +42,8 @@ train = lightgbm.Dataset(sys.argv[1], params=settings).construct()
 start = time.process_time()
 model = lightgbm.train(settings, train, 100)
 seconds = time.process_time() - start
-print(seconds, roc_auc_score([line[0] == "1" for line in open(sys.argv[2])], model.predict(sys.argv[2])))
+predicted = model.predict(sys.argv[2], predict_disable_shape_check=True)
+print(seconds, roc_auc_score([line[0] == "1" for line in open(sys.argv[2])], predicted))
 """
 
 # A table's target, its positive class, the columns to drop and the coded categories.
@@ -94,23 +95,19 @@ def mllib(bench: Bench) -> Table:
     ours, theirs = timings["quern"], timings["mllib"]
     tree_seconds, auc = numbers(theirs.stdout)
     require(summary(output)["auc"] > auc, "MLlib's few trees score higher")
-    estimate = theirs.seconds + (100 - MLLIB_TREES) * tree_seconds
+    rows: list[list[object]] = [
+        [name, trees, side.cpu_seconds, side.cpu_seconds / ours.cpu_seconds, side.peak_mb, score]
+        for name, trees, side, score in [
+            ("Quern", 100, ours, summary(output)["auc"]),
+            ("MLlib", MLLIB_TREES, theirs, auc),
+        ]
+    ]
+    estimate = theirs.cpu_seconds + (100 - MLLIB_TREES) * tree_seconds
+    rows.append(["MLlib, estimated from its last tree", 100, estimate, estimate / ours.cpu_seconds, "", ""])
     return Table(
         "One fold of the wide table, whole process",
-        ["Program", "Trees", "Seconds", "Against Quern", "CPU s", "Peak MB", "AUC"],
-        [
-            ["Quern", 100, ours.seconds, 1, ours.cpu_seconds, ours.peak_mb, summary(output)["auc"]],
-            [
-                "MLlib",
-                MLLIB_TREES,
-                theirs.seconds,
-                theirs.seconds / ours.seconds,
-                theirs.cpu_seconds,
-                theirs.peak_mb,
-                auc,
-            ],
-            ["MLlib, estimated from its last tree", 100, estimate, estimate / ours.seconds, "", "", ""],
-        ],
+        ["Program", "Trees", "CPU s", "Against Quern", "Peak MB", "AUC"],
+        rows,
     )
 
 

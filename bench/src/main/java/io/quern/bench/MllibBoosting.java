@@ -1,5 +1,7 @@
 package io.quern.bench;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.ml.classification.GBTClassificationModel;
@@ -12,7 +14,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * MLlib's boosted trees, at depth 5 for about 31 leaves. Prints the seconds that the last tree
+ * MLlib's boosted trees, at depth 5 for about 31 leaves. Prints the CPU seconds that the last tree
  * took, from which a longer run can be estimated, and the held-out AUC.
  */
 public final class MllibBoosting {
@@ -25,6 +27,7 @@ public final class MllibBoosting {
    */
   public static void main(String[] arguments) {
     SparkSession spark = SparkSession.builder().getOrCreate();
+    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     // MLlib ends each level of a tree with one such stage.
     List<Long> levelEnds = new CopyOnWriteArrayList<>();
     spark
@@ -34,7 +37,7 @@ public final class MllibBoosting {
               @Override
               public void onStageCompleted(SparkListenerStageCompleted stage) {
                 if (stage.stageInfo().name().startsWith("collectAsMap at RandomForest")) {
-                  levelEnds.add(System.nanoTime());
+                  levelEnds.add(system.getProcessCpuTime());
                 }
               }
             });
