@@ -301,6 +301,8 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/quern.jar</outputFile>
+              <!-- The installed jar is the thin one, so its pom must keep its dependencies. -->
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <relocations>
                 <relocation><pattern>com.fasterxml.jackson</pattern><shadedPattern>io.quern.shaded.jackson</shadedPattern></relocation>
                 <relocation><pattern>com.google.protobuf</pattern><shadedPattern>io.quern.shaded.protobuf</shadedPattern></relocation>
