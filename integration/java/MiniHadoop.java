@@ -1,0 +1,55 @@
+import java.io.File;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.MiniYARNCluster;
+
+/** Runs HDFS or YARN on loopback in the working folder, and writes its addresses to conf/. */
+public final class MiniHadoop {
+  public static void main(String[] arguments) throws Exception {
+    System.setProperty("test.build.data", new File("data").getAbsolutePath());
+    if (arguments[0].equals("hdfs")) {
+      Configuration started =
+          new MiniDFSCluster.Builder(new Configuration()).build().getConfiguration(0);
+      publish("core-site.xml", started, "fs.defaultFS", "dfs.namenode.http-address");
+    } else {
+      publish("yarn-site.xml", startYarn(), "yarn.resourcemanager.address",
+          "yarn.resourcemanager.scheduler.address", "yarn.resourcemanager.webapp.address");
+    }
+    System.out.println("Ready");
+    Thread.currentThread().join();
+  }
+
+  private static Configuration startYarn() throws Exception {
+    YarnConfiguration conf = new YarnConfiguration();
+    conf.set("yarn.resourcemanager.bind-host", "127.0.0.1");
+    conf.set("yarn.nodemanager.bind-host", "127.0.0.1");
+    conf.set("yarn.nodemanager.vmem-check-enabled", "false");
+    conf.set("yarn.nodemanager.disk-health-checker.enable", "false");
+    conf.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,SPARK_LOCAL_IP,PATH,LC_ALL");
+    conf.set("yarn.minicluster.yarn.nodemanager.resource.memory-mb", "8192");
+    conf.set("yarn.scheduler.capacity.root.queues", "default");
+    conf.set("yarn.scheduler.capacity.root.default.capacity", "100");
+    conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
+    MiniYARNCluster cluster = new MiniYARNCluster("quern", 1, 1, 1);
+    cluster.init(conf);
+    cluster.start();
+    if (!cluster.waitForNodeManagersToConnect(60_000)) {
+      throw new IllegalStateException("The node manager did not connect.");
+    }
+    return cluster.getConfig();
+  }
+
+  private static void publish(String file, Configuration started, String... keys) throws Exception {
+    Configuration addresses = new Configuration(false);
+    for (String key : keys) {
+      addresses.set(key, started.get(key));
+    }
+    try (Writer out = Files.newBufferedWriter(Files.createDirectories(Path.of("conf")).resolve(file))) {
+      addresses.writeXml(out);
+    }
+  }
+}

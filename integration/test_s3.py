@@ -1,0 +1,70 @@
+import json
+import sys
+
+import boto3
+import pytest
+from programs import JARS, environment, free_port, server
+from runs import EXAMPLES, contents
+
+ACCESS_KEY, SECRET_KEY, REGION = "dummy-access-key", "dummy-secret-key", "us-east-1"
+
+
+@pytest.fixture(scope="module")
+def endpoint(tmp_path_factory):
+    port = free_port()
+    command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", port]
+    with server(command, tmp_path_factory.mktemp("s3") / "moto", "Running on", environment()):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="module")
+def bucket(endpoint):
+    session = boto3.Session(ACCESS_KEY, SECRET_KEY, region_name=REGION)
+    bucket = session.resource("s3", endpoint_url=endpoint).create_bucket(Bucket="quern")
+    bucket.put_object(Key="examples/corpus.txt", Body=(EXAMPLES / "corpus.txt").read_bytes())
+    return bucket
+
+
+@pytest.fixture
+def on_s3(spark_3, endpoint):
+    """Everything is spelled out, so that the connector asks no other service for anything."""
+    conf = {
+        "endpoint": endpoint,
+        "endpoint.region": REGION,
+        "path.style.access": "true",
+        "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "access.key": ACCESS_KEY,
+        "secret.key": SECRET_KEY,
+    }
+    connector = f"{JARS}/hadoop-aws.jar:{JARS}/aws-java-sdk-bundle.jar"
+    return spark_3.setting(
+        {f"spark.hadoop.fs.s3a.{key}": value for key, value in conf.items()}
+        | {"spark.driver.extraClassPath": connector, "spark.executor.extraClassPath": connector}
+    )
+
+
+def fetch(bucket, prefix, folder):
+    for stored in bucket.objects.filter(Prefix=prefix):
+        target = folder / stored.key.removeprefix(prefix)
+        if stored.key.endswith("/"):
+            target.mkdir(parents=True, exist_ok=True)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(stored.get()["Body"].read())
+    return folder
+
+
+def test_a_run_on_s3_is_published_replaced_and_found_up_to_date(on_s3, bucket, embedded, tmp_path):
+    arguments = embedded.arguments("vocab", "s3a://quern/runs/vocab", "s3a://quern/examples")
+
+    first = on_s3.run(*arguments, "--lowercase", "--export", "glove")
+    second = on_s3.having("--deploy-mode", "cluster").run(*arguments, "--overwrite")
+    third = on_s3.run(*arguments, "--result", "s3a://quern/result.json")
+
+    runs = fetch(bucket, "runs/", tmp_path)
+    assert [entry.name for entry in runs.iterdir()] == ["vocab"]
+    assert contents(runs / "vocab") == contents(embedded["vocab"])
+    assert "is up to date" in json.load(bucket.Object("result.json").get()["Body"])["message"]
+    written = [(runs / "vocab" / name).read_text() for name in ("_manifest.json", "report.html")]
+    for text in [*written, first.stderr, second.stderr, third.stderr]:
+        assert SECRET_KEY not in text
