@@ -1,0 +1,42 @@
+"""DAGs whose one task takes its options from the run's conf."""
+
+from datetime import timedelta
+
+from airflow.sdk import DAG, task
+from quern_airflow import QuernOperator
+
+DEFAULTS = {"retries": 1, "retry_delay": timedelta()}
+
+
+@task
+def given(dag_run=None):
+    return dag_run.conf["options"]
+
+
+class LosesItsFirstDriver(QuernOperator):
+    def submit_job(self, context):
+        self.first_try = context["ti"].try_number == 1
+        return super().submit_job(context)
+
+    def poll_until_complete(self, external_id, context):
+        if self.__dict__.pop("first_try", False):
+            raise ConnectionError("The master does not answer.")
+        super().poll_until_complete(external_id, context)
+
+
+def one_task(dag_id, operator=QuernOperator, job="vocab", **arguments):
+    with DAG(dag_id, default_args=DEFAULTS):
+        operator(task_id="job", job=job, options=given(), **arguments)
+
+
+CLUSTER = {"conn_id": "standalone", "total_executor_cores": 1}
+
+one_task("client")
+one_task("audit", job="audit")
+one_task("crash", driver_memory="1k")
+one_task("no_connection", conn_id="absent")
+one_task("cluster", **CLUSTER)
+one_task("reattach", LosesItsFirstDriver, **CLUSTER)
+
+with DAG("mapped", default_args=DEFAULTS):
+    QuernOperator.partial(task_id="job", job="vocab").expand(options=given())

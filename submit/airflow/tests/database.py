@@ -1,0 +1,38 @@
+"""What Airflow has recorded of a run."""
+
+from airflow.models.asset import AssetEvent
+from airflow.models.taskinstance import clear_task_instances
+from airflow.models.xcom import XComModel
+from airflow.sdk.definitions.dag import _run_task
+from airflow.utils.session import create_session
+from sqlalchemy import select
+
+
+def endings(run):
+    """Each task's state and number of tries."""
+    return {task.task_id: (str(task.state), task.try_number) for task in run.get_task_instances()}
+
+
+def returned(run, task_id):
+    with create_session() as session:
+        query = select(XComModel.value).filter_by(
+            dag_id=run.dag_id, run_id=run.run_id, task_id=task_id, key="return_value"
+        )
+        return session.scalars(query).all()
+
+
+def asset_events(run):
+    """The extras of the run's events, by the asset's URI."""
+    with create_session() as session:
+        query = select(AssetEvent).filter_by(source_dag_id=run.dag_id, source_run_id=run.run_id)
+        return {event.asset.uri: event.extra for event in session.scalars(query)}
+
+
+def clear_and_run(dag, run, task_id):
+    """Clears one task as the web page does. `dag.test` would start the whole run afresh."""
+    with create_session() as session:
+        clear_task_instances([run.get_task_instance(task_id, session=session)], session)
+    with create_session() as session:
+        cleared = run.get_task_instance(task_id, session=session)
+        cleared.try_number += 1
+    _run_task(ti=cleared, task=dag.get_task(task_id))
