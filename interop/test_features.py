@@ -160,7 +160,9 @@ def test_a_splits_rows_score_as_the_csv_does(quern, shared, tmp_path):
     split = quern(
         "split", "--input", tmp_path / "magic.csv", "--id", "row", "--labels", "label", "--folds", 3
     )
-    magic.merge(pd.read_parquet(split / "rows")[["row", "fold"]].astype({"row": int})).to_csv(tmp_path / "folds.csv", index=False)
+    magic.merge(pd.read_parquet(split / "rows")[["row", "fold"]].astype({"row": int})).to_csv(
+        tmp_path / "folds.csv", index=False
+    )
 
     options = ["--id", "row", "--positive", "g", "--fold-column", "fold"]
     runs = [quern("screen", "--input", path, *options) for path in [split / "rows", tmp_path / "folds.csv"]]
