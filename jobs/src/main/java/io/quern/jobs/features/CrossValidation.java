@@ -11,18 +11,10 @@ import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Tasks;
 import java.io.Serializable;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import org.apache.spark.broadcast.Broadcast;
 
 /** Trains each model in a task of its own, on one broadcast copy of the packed table. */
 final class CrossValidation {
-  private static final int MIB = 1 << 20;
-
-  /**
-   * This JVM's memory for training, in MiB. An executor with more cores than memory runs its models
-   * in turn instead of dying of them.
-   */
-  private static final Semaphore MEMORY = new Semaphore(availableMib(), true);
 
   /** A model, and its predictions for the rows that it is scored on, by output and then row. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -64,14 +56,9 @@ final class CrossValidation {
       return Tasks.collect(
           Tasks.each(context, folds.models())
               .map(
-                  fold -> {
-                    int mib = reserve(sharedBytes, taskBytes);
-                    try {
-                      return fit(data.value(), fold, options);
-                    } finally {
-                      MEMORY.release(mib);
-                    }
-                  }));
+                  fold ->
+                      Memory.inTurn(
+                          share(sharedBytes, taskBytes), () -> fit(data.value(), fold, options))));
     } finally {
       data.destroy(false);
     }
@@ -83,22 +70,15 @@ final class CrossValidation {
     return new Fit(fold, model, model.predict(data.table.select(data.folds.scoredRows(fold))));
   }
 
-  private static int reserve(long sharedBytes, long taskBytes) throws InterruptedException {
+  /** A model's own bytes, and as large a part of the shared ones as it takes of the rest. */
+  private static long share(long sharedBytes, long taskBytes) {
     long room = Memory.available() - sharedBytes;
     if (taskBytes > room) {
       throw JobFailure.badInput(
           ("Training one model needs an executor heap of %d MiB, and it has %d. Raise --executor-memory,"
                   + " or --driver-memory when Spark runs locally, or screen fewer rows.")
-              .formatted(
-                  Memory.heapMibFor(sharedBytes + taskBytes),
-                  Runtime.getRuntime().maxMemory() / MIB));
+              .formatted(Memory.heapMibFor(sharedBytes + taskBytes), Memory.heapMib()));
     }
-    int mib = (int) (availableMib() * (taskBytes / (double) room));
-    MEMORY.acquire(mib);
-    return mib;
-  }
-
-  private static int availableMib() {
-    return (int) (Memory.available() / MIB);
+    return (long) (Memory.available() * (taskBytes / (double) room));
   }
 }

@@ -2,6 +2,7 @@ package io.quern.jobs.features;
 
 import io.quern.core.strata.Groups;
 import io.quern.core.strata.Stratifier;
+import io.quern.jobs.input.Spelling;
 import io.quern.jobs.output.Draft;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
@@ -65,7 +66,7 @@ final class Folds implements Serializable {
           "There are %s, and the limit is %d. Is that the right column?"
               .formatted(Texts.count(folds.distinct().size(), "fold"), MOST));
     }
-    List<String> names = folds.distinct().stream().sorted(Target.NATURAL_ORDER).toList();
+    List<String> names = folds.distinct().stream().sorted(Spelling.NATURAL_ORDER).toList();
     for (String name : names) {
       if (Draft.fileName(name).length() > LONGEST_FILE_NAME) {
         throw JobFailure.badInput(

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -35,6 +36,10 @@ final class TableSource implements FeatureSource {
   private static final int MANY_LEVELS = 50;
 
   private static final double MOSTLY = 0.9;
+
+  /** Such as 12 kg, 45% or $1,200.50. */
+  private static final Pattern AMOUNT =
+      Pattern.compile("[-+]?\\p{Sc}?\\h?\\d[\\d.,'\\h]*+\\D{0,12}");
 
   private final JobContext context;
   private final Table table;
@@ -232,10 +237,16 @@ final class TableSource implements FeatureSource {
 
   private void warnOfNumbersAsText(Feature feature, Bins bins) {
     List<String> levels = bins.levels();
-    if (levels.size() > MANY_LEVELS
-        && levels.stream().filter(Spelling::isNumber).count() > MOSTLY * levels.size()) {
+    if (levels.size() <= MANY_LEVELS) {
+      return;
+    }
+    if (levels.stream().filter(Spelling::isNumber).count() > MOSTLY * levels.size()) {
       context.warn(
           "%s is text, so it is read as categories, but it holds numbers. Name it with --numeric or --categorical."
+              .formatted(Texts.quote(feature.name())));
+    } else if (levels.stream().filter(AMOUNT.asMatchPredicate()).count() > MOSTLY * levels.size()) {
+      context.warn(
+          "%s is read as categories, but it seems to hold amounts with units or separators. Store plain numbers, or name it with --categorical."
               .formatted(Texts.quote(feature.name())));
     }
   }

@@ -8,10 +8,8 @@ import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -29,15 +27,6 @@ final class Target {
 
   /** Strata of a numeric target, by which folds are balanced. */
   private static final int STRATA = 10;
-
-  private static final Set<String> YES = Set.of("1", "1.0", "true", "t", "yes", "y");
-  private static final Set<String> NO = Set.of("0", "0.0", "false", "f", "no", "n");
-
-  /** Numbers by value, then other text by its characters. */
-  static final Comparator<String> NATURAL_ORDER =
-      Comparator.<String>comparingDouble(
-              text -> Spelling.isNumber(text) ? Spelling.toDouble(text) : Double.NaN)
-          .thenComparing(Comparator.naturalOrder());
 
   final Objective objective;
   final double[] values;
@@ -124,7 +113,7 @@ final class Target {
       @Nullable String positive) {
     UnaryOperator<String> canonical = canonicalNames(spelled);
     List<String> classes =
-        spelled.stream().map(canonical).distinct().sorted(NATURAL_ORDER).toList();
+        spelled.stream().map(canonical).distinct().sorted(Spelling.NATURAL_ORDER).toList();
     if (classes.size() == 1) {
       throw JobFailure.badInput(
           "The target %s is the same in every row, so there is nothing to predict."
@@ -168,10 +157,10 @@ final class Target {
   /** An indicator is 0 or 1 however it is spelled. Other classes keep their names. */
   private static UnaryOperator<String> canonicalNames(List<String> spelled) {
     UnaryOperator<String> indicator =
-        text ->
-            YES.contains(text.toLowerCase(Locale.ROOT))
-                ? "1"
-                : NO.contains(text.toLowerCase(Locale.ROOT)) ? "0" : text;
+        text -> {
+          double value = Spelling.indicator(text);
+          return Double.isNaN(value) ? text : String.valueOf((int) value);
+        };
     boolean isIndicator =
         spelled.stream().map(indicator).collect(Collectors.toSet()).equals(Set.of("0", "1"));
     return isIndicator ? indicator : UnaryOperator.identity();

@@ -2,6 +2,8 @@ package io.quern.jobs.input;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigInteger;
+import java.util.Comparator;
+import java.util.Locale;
 import java.util.Set;
 
 /** What a cell's text could be. Stricter than Java's parsers, which take "12d" and "0x1p3". */
@@ -14,6 +16,11 @@ public enum Spelling {
   BOOLEAN,
   MISSING,
   WORD;
+
+  /** Numbers by value, then other text by its characters. */
+  public static final Comparator<String> NATURAL_ORDER =
+      Comparator.<String>comparingDouble(text -> isNumber(text) ? toDouble(text) : Double.NaN)
+          .thenComparing(Comparator.naturalOrder());
 
   private static final int SAFE_DIGITS = 18;
   private static final int LONGEST_KEYWORD = "+Infinity".length();
@@ -48,6 +55,20 @@ public enum Spelling {
   public static boolean isNumber(String text) {
     Spelling spelling = of(text, false);
     return spelling == INTEGER || spelling == POINT_DECIMAL || spelling == CODE;
+  }
+
+  /** Whether the text is a finite number, with either decimal mark or none. */
+  public static boolean isDecimal(String text) {
+    return ofNumber(text) != WORD;
+  }
+
+  /** 1 or 0 for the ways to spell an indicator that is on or off, and NaN for any other text. */
+  public static double indicator(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "1", "1.0", "true", "t", "yes", "y" -> 1;
+      case "0", "0.0", "false", "f", "no", "n" -> 0;
+      default -> Double.NaN;
+    };
   }
 
   /** The value of any of the numeric spellings. */

@@ -5,16 +5,12 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
 import java.io.IOException;
-import java.util.concurrent.Semaphore;
 import org.apache.commons.io.function.IOSupplier;
 
 /** Shares an executor's heap among its tasks: graphs too large to fit side by side take turns. */
 final class SearchMemory {
   /** The peak for {@code best} on a transformer's ops, names included. */
   private static final int BYTES_PER_OP = 550;
-
-  private static final int HEAP_MIB = (int) Math.max(0, Memory.available() >> 20);
-  private static final Semaphore FREE_MIB = new Semaphore(HEAP_MIB, /* fair= */ true);
 
   private SearchMemory() {}
 
@@ -27,22 +23,17 @@ final class SearchMemory {
           "It has %s, and the limit is %s. Split the graph."
               .formatted(Texts.count(ops, "op"), Texts.count(Schedule.MAX_OPS, "op")));
     }
-    int mib = (int) ((ops * BYTES_PER_OP) >> 20);
-    if (mib > HEAP_MIB) {
+    long bytes = ops * BYTES_PER_OP;
+    if (bytes > Memory.available()) {
       throw JobFailure.badInput(
           ("Searching the %s of graph %s needs a heap of %d MiB, and %d are usable. Raise"
                   + " --executor-memory, or --driver-memory in local mode.")
               .formatted(
                   Texts.count(ops, "op"),
                   Texts.quote(graph),
-                  Memory.heapMibFor(ops * BYTES_PER_OP),
-                  Runtime.getRuntime().maxMemory() >> 20));
+                  Memory.heapMibFor(bytes),
+                  Memory.heapMib()));
     }
-    FREE_MIB.acquireUninterruptibly(mib);
-    try {
-      return search.get();
-    } finally {
-      FREE_MIB.release(mib);
-    }
+    return Memory.inTurn(bytes, search);
   }
 }

@@ -1,16 +1,44 @@
 package io.quern.jobs.run;
 
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import org.apache.commons.io.function.IOSupplier;
+
 /** Refuses work that cannot fit on one node, before it can become an OutOfMemoryError. */
 public final class Memory {
   // Spark's own structures and the collector's working room.
   private static final long RESERVED_BYTES = 160L << 20;
   private static final double USABLE_SHARE = 0.75;
 
+  private static final Semaphore FREE_MIB = new Semaphore(mib(available()), /* fair= */ true);
+
   private Memory() {}
 
   /** The bytes that a job may fill in this JVM. */
   public static long available() {
     return (long) (Runtime.getRuntime().maxMemory() * USABLE_SHARE) - RESERVED_BYTES;
+  }
+
+  /**
+   * Runs work that fills up to {@link #available} bytes, once this JVM's other tasks leave it that
+   * much. So an executor with more cores than memory runs large tasks in turn.
+   */
+  public static <T> T inTurn(long bytes, IOSupplier<T> work) throws IOException {
+    int mib = mib(Math.min(bytes, available()));
+    FREE_MIB.acquireUninterruptibly(mib);
+    try {
+      return work.get();
+    } finally {
+      FREE_MIB.release(mib);
+    }
+  }
+
+  public static int heapMib() {
+    return mib(Runtime.getRuntime().maxMemory());
+  }
+
+  private static int mib(long bytes) {
+    return (int) Math.max(0, bytes >> 20);
   }
 
   /** The heap, in MiB, that leaves {@code bytes} available. */
@@ -27,8 +55,7 @@ public final class Memory {
     if (bytes > available()) {
       throw JobFailure.badInput(
           "Holding %s needs a driver heap of %d MiB, and it has %d. Raise --driver-memory. %s"
-              .formatted(
-                  what, heapMibFor(bytes), Runtime.getRuntime().maxMemory() >> 20, otherWayOut)
+              .formatted(what, heapMibFor(bytes), heapMib(), otherWayOut)
               .strip());
     }
   }

@@ -3,6 +3,7 @@ package io.quern.jobs.split;
 import io.quern.core.PublicApi;
 import io.quern.jobs.input.InputFile;
 import io.quern.jobs.input.LookAlikes;
+import io.quern.jobs.input.Spelling;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
@@ -12,7 +13,6 @@ import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
@@ -79,12 +79,7 @@ public final class Audit {
     IntStream.range(0, units.count())
         .forEach(unit -> sizes[units.folds[unit]] += units.examples[unit]);
     double total = (double) Arrays.stream(sizes).sum();
-    List<String> names =
-        found.stream()
-            .sorted(
-                Comparator.comparingDouble(Names::numberOrLast)
-                    .thenComparing(Comparator.naturalOrder()))
-            .toList();
+    List<String> names = found.stream().sorted(Spelling.NATURAL_ORDER).toList();
     double[] parts =
         names.stream().mapToDouble(name -> (double) sizes[found.indexOf(name)] / total).toArray();
     boolean equal =

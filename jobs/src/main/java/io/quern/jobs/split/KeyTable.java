@@ -1,6 +1,8 @@
 package io.quern.jobs.split;
 
+import io.quern.jobs.run.JobFailure;
 import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -53,10 +55,12 @@ final class KeyTable implements Serializable {
     if (slots[slot] > 0) {
       return slots[slot] - 1;
     }
-    int end = Math.addExact(starts[size], key.length);
-    if (end > pool.length) {
-      pool = Arrays.copyOf(pool, Math.max(end, end + end / 2));
+    if (key.length > Limits.ID_BYTES - starts[size]) {
+      throw JobFailure.badInput(
+          "The group ids are past the limit of 2 GB of text. Number the groups, or split the table in parts.");
     }
+    int end = starts[size] + key.length;
+    pool = ByteArrays.grow(pool, end);
     System.arraycopy(key, 0, pool, starts[size], key.length);
     starts = IntArrays.grow(starts, size + 2);
     starts[++size] = end;

@@ -1,5 +1,6 @@
 package io.quern.jobs.split;
 
+import io.quern.jobs.input.Spelling;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -85,7 +86,7 @@ final class LabelLiteral {
     } else if (NULLS.contains(item)) {
       return List.of();
     }
-    return words.size() > 1 && words.stream().allMatch(Scalars::isNumber) ? words : List.of(item);
+    return words.size() > 1 && words.stream().allMatch(Spelling::isDecimal) ? words : List.of(item);
   }
 
   private boolean isSpacedQuote() {

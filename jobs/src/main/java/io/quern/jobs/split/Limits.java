@@ -6,6 +6,10 @@ final class Limits {
   static final int LABELS = 200_000;
 
   static final int LABEL_LENGTH = 1_000;
+
+  /** All ids share one array. */
+  static final int ID_BYTES = 2_000_000_000;
+
   static final int FOLDS = 1_000;
 
   /** Labels times folds, which is the number of rows in the balance table. */

@@ -1,5 +1,6 @@
 package io.quern.jobs.split;
 
+import io.quern.jobs.input.Spelling;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
@@ -38,8 +39,8 @@ final class Names {
   private final List<Name> names = new ArrayList<>();
 
   /** For sorting text that may be a number. */
-  static double numberOrLast(String text) {
-    return Scalars.isNumber(text) ? Scalars.value(text) : Double.POSITIVE_INFINITY;
+  private static double numberOrLast(String text) {
+    return Spelling.isDecimal(text) ? Scalars.value(text) : Double.POSITIVE_INFINITY;
   }
 
   int number(Name name) {

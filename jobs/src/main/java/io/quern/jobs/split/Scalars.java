@@ -1,14 +1,11 @@
 package io.quern.jobs.split;
 
+import io.quern.jobs.input.Spelling;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.Locale;
-import java.util.regex.Pattern;
 
 /** Numbers and truth values, however they are spelled. */
 final class Scalars {
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:\\d++(?:[.,]\\d*+)?|[.,]\\d++)(?:[eE][+-]?\\d++)?");
 
   /** Every decimal of this many digits survives the trip through a double. */
   private static final MathContext DIGITS = new MathContext(15);
@@ -17,15 +14,10 @@ final class Scalars {
 
   /** The value of a number, or 1 or 0 for a word for yes or no. NaN for anything else. */
   static double value(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "1", "1.0", "true", "t", "yes", "y" -> 1;
-      case "0", "0.0", "false", "f", "no", "n" -> 0;
-      default -> isNumber(text) ? Double.parseDouble(text.replace(',', '.')) : Double.NaN;
-    };
-  }
-
-  static boolean isNumber(String text) {
-    return NUMBER.matcher(text).matches();
+    double indicator = Spelling.indicator(text);
+    return Double.isNaN(indicator) && Spelling.isDecimal(text)
+        ? Spelling.toDouble(text)
+        : indicator;
   }
 
   /** The same digits on every JDK, with no trailing zeros. */

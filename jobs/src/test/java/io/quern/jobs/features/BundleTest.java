@@ -15,11 +15,15 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BundleTest {
   private static final Path EXAMPLE = Quern.example("features.libsvm");
@@ -95,6 +99,35 @@ class BundleTest {
         .containsExactly("250", "38", "V45");
     assertThat(feature(bundle("--input", input, "--missing", "V45"), "code").<Double>getList(4))
         .hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "%d kg | amounts",
+        "%d.5%% | amounts",
+        "$1,%03d.50 | amounts",
+        "1 %03d € | amounts",
+        "1,%03d | amounts",
+        "0%d | holds numbers",
+        "P%d |",
+        "2026-01-01 00:%02d |"
+      })
+  void numbersThatAreReadAsCategoriesAreWarnedOf(String form, String warning) {
+    String cells =
+        IntStream.range(0, 60)
+            .mapToObj(n -> n + ",\"" + form.formatted(n) + "\"\n")
+            .collect(Collectors.joining());
+    Path input = file("amounts.csv", "a,b\n" + cells);
+
+    JsonNode warnings = Quern.manifest(bundle("--input", input)).get("warnings");
+
+    assertThat(warnings)
+        .hasSize(warning == null ? 0 : 1)
+        .allMatch(text -> text.asText().contains(warning));
+    assertThat(Quern.manifest(bundle("--input", input, "--categorical", "b")).get("warnings"))
+        .isEmpty();
   }
 
   @Test
