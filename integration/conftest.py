@@ -69,7 +69,8 @@ def faults(classes):
 
 @pytest.fixture(scope="session")
 def mini_hadoop(classes):
-    class_path = f"{classes}:{SPARK_3}/jars/*:{JARS}/hadoop-client-minicluster.jar:{JARS}/junit.jar"
+    needed = ["hadoop-client-minicluster", "junit", "bcprov-jdk15on", "bcpkix-jdk15on"]
+    class_path = ":".join([f"{classes}:{SPARK_3}/jars/*", *(f"{JARS}/{name}.jar" for name in needed)])
     java = ["java", "-Xmx1g", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-cp", class_path]
     return lambda service, folder: server([*java, "MiniHadoop", service], folder, "Ready\n", environment())
 

@@ -32,6 +32,16 @@
               <version>${hadoop.version}</version>
             </artifactItem>
             <artifactItem>
+              <groupId>org.bouncycastle</groupId>
+              <artifactId>bcprov-jdk15on</artifactId>
+              <version>1.70</version>
+            </artifactItem>
+            <artifactItem>
+              <groupId>org.bouncycastle</groupId>
+              <artifactId>bcpkix-jdk15on</artifactId>
+              <version>1.70</version>
+            </artifactItem>
+            <artifactItem>
               <groupId>junit</groupId>
               <artifactId>junit</artifactId>
               <version>4.13.2</version>

@@ -10,6 +10,11 @@ import org.apache.hadoop.yarn.server.MiniYARNCluster;
 /** Runs HDFS or YARN on loopback in the working folder, and writes its addresses to conf/. */
 public final class MiniHadoop {
   public static void main(String[] arguments) throws Exception {
+    // Hadoop's threads would keep a server that failed to start alive.
+    Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+      failure.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    });
     System.setProperty("test.build.data", new File("data").getAbsolutePath());
     if (arguments[0].equals("hdfs")) {
       Configuration started =

@@ -1,5 +1,7 @@
 """DAGs whose one task takes its options from the run's conf."""
 
+import fcntl
+import os
 from datetime import timedelta
 
 from airflow.sdk import DAG, task
@@ -14,13 +16,20 @@ def given(dag_run=None):
 
 
 class LosesItsFirstDriver(QuernOperator):
+    """Holds the output's lock through the first try, so that the driver is still there for the second."""
+
+    def lock(self, operation):
+        os.makedirs(self.options["output"], exist_ok=True)
+        fcntl.lockf(os.open(f"{self.options['output']}/_lock", os.O_CREAT | os.O_WRONLY), operation)
+
     def submit_job(self, context):
-        self.first_try = context["ti"].try_number == 1
+        self.lock(fcntl.LOCK_EX)
         return super().submit_job(context)
 
     def poll_until_complete(self, external_id, context):
-        if self.__dict__.pop("first_try", False):
+        if context["ti"].try_number == 1:
             raise ConnectionError("The master does not answer.")
+        self.lock(fcntl.LOCK_UN)
         super().poll_until_complete(external_id, context)
 
 
