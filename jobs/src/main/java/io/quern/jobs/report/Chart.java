@@ -44,8 +44,9 @@ public final class Chart {
   /** For {@link #line} and {@link #points}. */
   public static Chart plot(Axis x, Axis y) {
     return new Chart(HEIGHT)
-        .set("xAxis", axis(x, 28))
-        .set("yAxis", axis(y, 62))
+        .set("xAxis", level(x))
+        .set("yAxis", upright(y))
+        .set("grid", Map.of("top", 52))
         .set("tooltip", Map.of("trigger", "axis"));
   }
 
@@ -56,7 +57,7 @@ public final class Chart {
 
   /** Level {@link #bars}, one row for each category, the first on top. */
   public static Chart rows(List<String> categories, Axis x) {
-    return withRows(categories).set("xAxis", axis(x, 28)).set("tooltip", Map.of("trigger", "axis"));
+    return withRows(categories).set("xAxis", level(x)).set("tooltip", Map.of("trigger", "axis"));
   }
 
   /**
@@ -184,8 +185,14 @@ public final class Chart {
     return chart;
   }
 
-  private static Map<String, Object> axis(Axis axis, int nameGap) {
+  private static Map<String, Object> level(Axis axis) {
     return Map.of(
-        "type", axis.type(), "name", axis.name(), "nameLocation", "middle", "nameGap", nameGap);
+        "type", axis.type(), "name", axis.name(), "nameLocation", "middle", "nameGap", 28);
+  }
+
+  /** The name stands above the axis, where tick labels of any width cannot cover or clip it. */
+  private static Map<String, Object> upright(Axis axis) {
+    return Map.of(
+        "type", axis.type(), "name", axis.name(), "nameTextStyle", Map.of("align", "left"));
   }
 }

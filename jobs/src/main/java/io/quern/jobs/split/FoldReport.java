@@ -37,7 +37,7 @@ final class FoldReport {
     this.card = card;
     folds = card.folds.names;
     worstFirst = card.worstFirst();
-    report = new Report(title).figure("examples", card.examples).figure("groups", card.groupCount);
+    report = new Report(title).figure("Examples", card.examples).figure("Groups", card.groupCount);
   }
 
   static Report ofSplit(Scorecard card) {
@@ -46,7 +46,7 @@ final class FoldReport {
 
   static Report ofAudit(Scorecard card, Leaks leaks) {
     FoldReport page = new FoldReport("Audit of folds", card);
-    page.report.figure("groups that leak", leaks.count());
+    page.report.figure("Groups that leak", leaks.count());
     if (leaks.count() > 0) {
       page.addLeaks(leaks);
     }
@@ -75,13 +75,13 @@ final class FoldReport {
   }
 
   private Report addScores() {
-    report.figure("worst fold size error", percent(card.sizeError(card.sizes)));
+    report.figure("Worst fold size error", percent(card.sizeError(card.sizes)));
     if (!card.labels.isEmpty()) {
       report.figure(
-          "labels as even as can be",
+          "Labels as even as can be",
           "%,d of %,d".formatted(atBound(card.balance), card.labels.size()));
       report.figure(
-          "above the bound", percent(card.mean(label -> card.excess(card.balance, label))));
+          "Above the bound", percent(card.mean(label -> card.excess(card.balance, label))));
       addComparison();
     }
     addSizes();
@@ -173,7 +173,6 @@ final class FoldReport {
             .points("These folds", byTotal(card.balance::deviation))
             .points("Groups placed at random", byTotal(card.random::deviation))
             .guide("Bound", byTotal(label -> card.bounds[label]))
-            .set("grid", Map.of("left", 64))
             .set("tooltip", Map.of("trigger", "item")));
   }
 
