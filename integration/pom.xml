@@ -34,12 +34,12 @@
             <artifactItem>
               <groupId>org.bouncycastle</groupId>
               <artifactId>bcprov-jdk15on</artifactId>
-              <version>1.70</version>
+              <version>1.68</version>
             </artifactItem>
             <artifactItem>
               <groupId>org.bouncycastle</groupId>
               <artifactId>bcpkix-jdk15on</artifactId>
-              <version>1.70</version>
+              <version>1.68</version>
             </artifactItem>
             <artifactItem>
               <groupId>junit</groupId>

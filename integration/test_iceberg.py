@@ -41,7 +41,7 @@ def catalog(warehouse, tmp_path_factory):
 
 def test_deleted_rows_are_not_read(spark_3, catalog, embedded, tmp_path):
     arguments = embedded.arguments("vocab", tmp_path / "out")
-    arguments[1:3] = ["--table", "lake.db.notes"]
+    arguments[1:3] = ["--table", "lake.db.notes", "--text-column", "text"]
 
     spark_3.having(*catalog).run(*arguments)
 

@@ -4,6 +4,7 @@ import io.quern.core.huffman.HuffmanTree;
 import io.quern.jobs.vocab.Vocab;
 import io.quern.jobs.vocab.VocabOptions;
 import io.quern.jobs.vocab.VocabResult;
+import java.io.IOException;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.SparkSession;
 public final class CommonWords {
   private CommonWords() {}
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     try (SparkSession spark = SparkSession.builder().getOrCreate()) {
       // A job from quern-jobs takes a Dataset and gives one back.
       Dataset<Row> lines = spark.read().text(arguments[0]);
