@@ -4,6 +4,8 @@ import argparse
 import importlib
 import pkgutil
 
+import duckdb
+
 from bench import suites
 from bench.harness import Bench, hardware
 
@@ -26,6 +28,7 @@ def main() -> None:
             parser.error(f"{name} is none of {', '.join(benchmarks)}")
         chosen += matches
 
+    duckdb.execute("set enable_progress_bar = false")
     print(f"{hardware()}. Medians of {arguments.runs} runs, taken in turn.")
     for name in chosen:
         table = benchmarks[name](Bench(arguments.runs))

@@ -1,5 +1,6 @@
 """What the benchmarks share: commands, timing in turn, cached inputs and result tables."""
 
+import json
 import os
 import platform
 import shutil
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 SHARED = CHECKOUT.parent / "shared"
@@ -124,6 +126,10 @@ def scratch(name: str) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     return folder / "out"
+
+
+def summary(output: Path) -> Any:
+    return json.loads((output / "_manifest.json").read_text())["summary"]
 
 
 def require(same: bool, what: str) -> None:

@@ -1,6 +1,5 @@
 """bundle and screen against LightGBM, MLlib and plain Parquet."""
 
-import json
 import statistics
 import sys
 from collections.abc import Callable
@@ -27,6 +26,7 @@ from bench.harness import (
     run,
     scratch,
     spark_submit,
+    summary,
 )
 
 DATA = SHARED / "data/features"
@@ -223,10 +223,6 @@ def score(path: Path, matrix: Any, labels: Any, options: list[Argument]) -> list
         ours > theirs - 0.005 if binary else ours < 1.02 * theirs, f"{name} scores {ours} against {theirs}"
     )
     return [name, "AUC" if binary else "RMSE", f"{ours:.4f}", f"{theirs:.4f}"]
-
-
-def summary(output: Path) -> Any:
-    return json.loads((output / "_manifest.json").read_text())["summary"]
 
 
 def numbers(stdout: str) -> list[float]:

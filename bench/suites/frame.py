@@ -60,10 +60,11 @@ def start_up(bench: Bench) -> Table:
 
 def csv(bench: Bench) -> Table:
     def make(file: Path) -> None:
-        duckdb.connect().sql("""
+        query = """
             select i as id, hash(i) % 2000000 as patient, nullif(i % 97, 0) as age, i % 1013 / 8 as weight,
                    'L' || i % 31 || '|L' || i % 499 as labels, 'seen, said "' || i % 7 || '"' as note
-            from range(10000000) as numbers(i)""").write_csv(str(file))
+            from range(10000000) as numbers(i)"""
+        duckdb.execute(f"copy ({query}) to ? (format csv)", [str(file)])
 
     file = cached("ten-million.csv", make)
     readers = {

@@ -29,6 +29,7 @@ from bench.harness import (
     run,
     scratch,
     spark_submit,
+    summary,
 )
 
 Ints = NDArray[np.int64]
@@ -220,8 +221,7 @@ def scale(bench: Bench) -> Table:
         len({duckdb.execute(query.format(output)).fetchall()[0] for output in (ours, theirs)}) == 1,
         "the rows",
     )
-    summary = json.loads((ours / "_manifest.json").read_text())["summary"]
-    excess = {"Quern": summary["excess"], "Spark SQL, hashing": summary["random_excess"]}
+    excess = {"Quern": summary(ours)["excess"], "Spark SQL, hashing": summary(ours)["random_excess"]}
     base = timings["Spark SQL, hashing"].seconds
     rows = [
         [name, each.seconds, each.seconds / base, each.peak_mb, excess[name]]

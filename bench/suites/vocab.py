@@ -1,6 +1,5 @@
 """vocab and encode against Spark SQL, DuckDB and gensim."""
 
-import json
 import os
 import statistics
 from pathlib import Path
@@ -20,6 +19,7 @@ from bench.harness import (
     run,
     scratch,
     spark_submit,
+    summary,
 )
 
 # Turns the separators that only some tools know into spaces, so that all count the same words.
@@ -85,11 +85,6 @@ def counts(table: Path) -> object:
         "select count(*), sum(count), sum(hash(word, count)) from read_parquet(?) where strlen(word) <= 4096"
     )
     return duckdb.execute(query, [str(files)]).fetchone()
-
-
-def summary(output: Path) -> dict[str, int]:
-    figures: dict[str, int] = json.loads((output / "_manifest.json").read_text())["summary"]
-    return figures
 
 
 def counting(bench: Bench) -> Table:
