@@ -32,6 +32,8 @@ public final class MiniHadoop {
     YarnConfiguration conf = new YarnConfiguration();
     conf.set("yarn.resourcemanager.bind-host", "127.0.0.1");
     conf.set("yarn.nodemanager.bind-host", "127.0.0.1");
+    // Naming a proxy keeps YARN from starting its own, which clashes with the copy among Spark's jars.
+    conf.set("yarn.web-proxy.address", "127.0.0.1:0");
     conf.set("yarn.nodemanager.vmem-check-enabled", "false");
     conf.set("yarn.nodemanager.disk-health-checker.enable", "false");
     conf.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,SPARK_LOCAL_IP,PATH,LC_ALL");
