@@ -22,7 +22,7 @@ final class WordTable {
   static final int ABSENT = -1;
 
   /** Enough look-ups at once for their cache misses to overlap. */
-  static final int BATCH = 256;
+  static final int BATCH = 1024;
 
   private static final int LONGEST_INLINE = 15;
   private static final int STRIDE = 3;
@@ -49,14 +49,19 @@ final class WordTable {
   private int[] index = new int[1 << FIRST_INDEX_BITS];
   private int shift = Long.SIZE - FIRST_INDEX_BITS;
   private int size;
-  private byte[] arena = new byte[0];
+  private byte[] arena = new byte[1]; // Short keys prefetch its first byte.
   private int arenaSize;
   private byte[] key = new byte[2 * OVERREAD];
 
   private final long[] heads = new long[BATCH];
   private final long[] tails = new long[BATCH];
+  private final int[] slots = new int[BATCH];
   private final int[] firstProbes = new int[BATCH];
+  private final long[] differences = new long[BATCH];
   private final int[] missed = new int[BATCH];
+
+  @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
+  private long prefetched;
 
   /** The key in an array that is long enough for this table to read. */
   static byte[] padded(byte[] key, int length) {
@@ -91,28 +96,61 @@ final class WordTable {
    * loop of its own with no branch on what it loads, so the processor runs many loads at once.
    */
   void internAll(byte[] bytes, int[] edges, int first, int count, int[] found) {
+    readKeys(bytes, edges, first, count);
     for (int i = 0; i < count; i++) {
+      slots[i] = slot(heads[i], tails[i]);
+    }
+    for (int i = 0; i < count; i++) {
+      firstProbes[i] = index[slots[i]];
+    }
+    for (int i = 0; i < count; i++) {
+      int at = firstProbes[i];
+      // A long key never matches here, since a stored one's place is not 0.
+      differences[i] = (entries[at] ^ heads[i]) | (entries[at + 1] ^ tails[i]);
+    }
+    int misses = 0;
+    for (int i = 0; i < count; i++) {
+      found[i] = firstProbes[i] / STRIDE - 1;
+      missed[misses] = i;
+      misses += (int) ((differences[i] | -differences[i]) >>> 63);
+    }
+    prefetch(misses);
+    for (int miss = 0; miss < misses; miss++) {
+      int i = missed[miss];
+      found[i] = intern(heads[i], tails[i], bytes, edges[2 * (first + i)]);
+    }
+  }
+
+  /** Reads every key as if it were short, then the few long ones again. */
+  private void readKeys(byte[] bytes, int[] edges, int first, int count) {
+    int longKeys = 0;
+    for (int i = 0; i < count; i++) {
+      int from = edges[2 * (first + i)];
+      int length = edges[2 * (first + i) + 1] - from;
+      heads[i] = head(bytes, from, length & LONGEST_INLINE);
+      tails[i] = tail(bytes, from, length & LONGEST_INLINE);
+      missed[longKeys] = i;
+      longKeys += (LONGEST_INLINE - length) >>> 31;
+    }
+    for (int key = 0; key < longKeys; key++) {
+      int i = missed[key];
       int from = edges[2 * (first + i)];
       int length = edges[2 * (first + i) + 1] - from;
       heads[i] = head(bytes, from, length);
       tails[i] = tail(bytes, from, length);
     }
-    for (int i = 0; i < count; i++) {
-      firstProbes[i] = index[slot(heads[i], tails[i])];
-    }
-    int misses = 0;
-    for (int i = 0; i < count; i++) {
-      int at = firstProbes[i];
-      // A long key never matches here, since a stored one's place is not 0.
-      long difference = (entries[at] ^ heads[i]) | (entries[at + 1] ^ tails[i]);
-      found[i] = at / STRIDE - 1;
-      missed[misses] = i;
-      misses += (int) ((difference | -difference) >>> 63);
-    }
+  }
+
+  /** Loads what the missed keys will need next: the second probe's entry, and a long key's text. */
+  private void prefetch(int misses) {
+    long loaded = 0;
     for (int miss = 0; miss < misses; miss++) {
       int i = missed[miss];
-      found[i] = intern(heads[i], tails[i], bytes, edges[2 * (first + i)]);
+      int second = index[(slots[i] + 1) & (index.length - 1)];
+      long tail = entries[firstProbes[i] + 1];
+      loaded += entries[second + 1] + arena[(int) (tail & (tail >> 63))];
     }
+    prefetched = loaded;
   }
 
   /** The entry of a key, which is added with the value 0 if it is new. */

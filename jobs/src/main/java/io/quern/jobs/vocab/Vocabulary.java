@@ -46,8 +46,9 @@ record Vocabulary(WordList words, HuffmanTree tree) {
    * The rows of {@link #SCHEMA}. Executors expand the paths, which are many times the tree's size.
    */
   JavaRDD<Row> rows(JobContext context) {
-    int step =
-        Math.min(LARGEST_SLICE, Math.max(SMALLEST_SLICE, size() / context.parallelism() + 1));
+    int perCore = size() / context.parallelism();
+    int waves = perCore / LARGEST_SLICE + 1;
+    int step = Math.max(SMALLEST_SLICE, perCore / waves + 1);
     List<Slice> slices = new ArrayList<>();
     for (int from = 0; from < size(); from += step) {
       slices.add(new Slice(from, words.slice(from, Math.min(size(), from + step))));
