@@ -56,6 +56,7 @@ def test_two_runs_racing_on_hdfs_leave_one_whole_result(hdfs, faults, embedded, 
     runs = [held.start(*shared, f"{hdfs.uri}/race", *options) for options in rivals]
 
     wait_until(lambda: len(hdfs.files.glob("/race/_attempts/*/STARTED")) == 2, *runs)
+    wait_until(lambda: not hdfs.files.exists("/race/_lock"), *runs)
     hdfs.files.pipe("/race/_lock", b"")
     (tmp_path / "gate").touch()
     wait_until(

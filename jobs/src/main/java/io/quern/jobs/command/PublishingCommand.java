@@ -79,35 +79,33 @@ public abstract class PublishingCommand extends JobCommand {
         return ending(same, target + " is up to date.");
       }
       Draft draft = target.start();
-      Outcome outcome = run(work, draft, target, sources);
-
-      progress.phase("Publishing");
-      new ReportPage(spec.name(), outcome.report(), context.warnings(), shownOptions(identity))
-          .write(draft.create("report.html"));
-      String failedCheck = outcome.failedCheck();
-      OutputFolder.Findings findings =
-          new OutputFolder.Findings(
-              failedCheck == null ? 0 : JobFailure.Kind.CHECK.status(),
-              Objects.toString(failedCheck, ""),
-              outcome.summary(),
-              context.warnings(),
-              progress.timings());
+      Manifest manifest;
+      try {
+        Outcome outcome = work.run(draft);
+        progress.phase("Publishing");
+        new ReportPage(spec.name(), outcome.report(), context.warnings(), shownOptions(identity))
+            .write(draft.create("report.html"));
+        manifest = target.seal(draft, findings(outcome, context, progress));
+      } catch (Exception e) {
+        // Whatever went wrong, these are the likelier causes, and the ones to report.
+        target.requireAttempt();
+        sources.requireUnchanged();
+        throw e;
+      }
       return ending(
-          target.publish(draft, findings, sources::requireUnchanged),
-          "Published in " + target + ".");
+          target.publish(manifest, sources::requireUnchanged), "Published in " + target + ".");
     }
   }
 
-  private static Outcome run(Work work, Draft draft, OutputFolder target, Sources sources)
-      throws IOException {
-    try {
-      return work.run(draft);
-    } catch (Exception e) {
-      // Whatever went wrong, these are the likelier causes, and the ones to report.
-      target.requireAttempt();
-      sources.requireUnchanged();
-      throw e;
-    }
+  private static OutputFolder.Findings findings(
+      Outcome outcome, JobContext context, Progress progress) {
+    String failedCheck = outcome.failedCheck();
+    return new OutputFolder.Findings(
+        failedCheck == null ? 0 : JobFailure.Kind.CHECK.status(),
+        Objects.toString(failedCheck, ""),
+        outcome.summary(),
+        context.warnings(),
+        progress.timings());
   }
 
   private Policy policy(Sources sources) {

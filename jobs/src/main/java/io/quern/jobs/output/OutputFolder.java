@@ -82,7 +82,13 @@ public final class OutputFolder implements Closeable {
   public Draft start() throws IOException {
     madeFolder = !storage.exists(folder);
     try {
-      storage.create(new Path(attempt, STARTED)).close();
+      // A run that is publishing would remove the folders as they are made.
+      publication.locked(
+          () -> {
+            storage.create(new Path(attempt, STARTED)).close();
+            started = true;
+            return storage.fileSystem(attempt).mkdirs(new Path(attempt, Publication.NEW));
+          });
     } catch (IOException e) {
       if (!Storage.isLocal(folder) && !(e instanceof AccessControlException)) {
         throw e; // A remote store may only be unreachable for now.
@@ -90,17 +96,11 @@ public final class OutputFolder implements Closeable {
       throw JobFailure.usage(
           "%s cannot be written (%s). Choose another --output.".formatted(this, e.getMessage()));
     }
-    started = true;
-    storage.fileSystem(attempt).mkdirs(new Path(attempt, Publication.NEW));
     return new Draft(context, new Path(attempt, Publication.NEW), new Path(attempt, "tasks"));
   }
 
-  /**
-   * Publishes the draft, unless an identical run got there first.
-   *
-   * @param lastCheck runs under the lock, and stops the publication by throwing
-   */
-  public Manifest publish(Draft draft, Findings findings, IORunnable lastCheck) throws IOException {
+  /** Ends a draft by writing its manifest. */
+  public Manifest seal(Draft draft, Findings findings) throws IOException {
     Manifest manifest =
         new Manifest(
             Manifest.FORMAT_VERSION,
@@ -116,6 +116,15 @@ public final class OutputFolder implements Closeable {
             findings.warnings(),
             findings.timings());
     manifest.write(storage, draft.folder());
+    return manifest;
+  }
+
+  /**
+   * Publishes the sealed draft, unless an identical run got there first.
+   *
+   * @param lastCheck runs under the lock, and stops the publication by throwing
+   */
+  public Manifest publish(Manifest manifest, IORunnable lastCheck) throws IOException {
     return publication.locked(
         () -> {
           requireAttempt();

@@ -182,6 +182,29 @@ class PublicationTest {
     assertNewRunAlone("");
   }
 
+  /** HDFS fails the writer of a file that the winner has deleted. */
+  @ParameterizedTest
+  @ValueSource(strings = {"report.html", "_manifest.json"})
+  void aWriteThatFailsBecauseOfTheWinnerNamesTheRace(String file) throws IOException {
+    once(
+        "write " + file,
+        () -> {
+          vocab(NEW).succeeds();
+          throw new IOException("File does not exist");
+        });
+    vocab(OLD, "--overwrite").fails(1, "Another run published");
+    assertNewRunAlone("");
+  }
+
+  @Test
+  void noRivalCanPublishWhileAnAttemptIsBeingMade() throws IOException {
+    AtomicBoolean locked = new AtomicBoolean();
+    once("create STARTED", () -> locked.set(Files.exists(out.resolve("_lock"))));
+    vocab(NEW).succeeds();
+    assertThat(locked).isTrue();
+    assertNewRunAlone("");
+  }
+
   @Test
   void racingRunsNeverMix() throws IOException {
     for (int round = 0; round < 5; round++) {
