@@ -20,6 +20,7 @@ final class RowMatrix {
   private static final int LANE_CODES = 256;
   private static final int LANES_IN_WORD = 8;
   private static final int WORD_CODES = LANE_CODES * LANES_IN_WORD;
+  private static final int WORDS_IN_CACHE_LINE = 8;
 
   /** A listed cell takes about as long as this many cells of a lane. */
   private static final int LIST_COST = 8;
@@ -38,9 +39,12 @@ final class RowMatrix {
   private final int[] listStarts;
   private final int[] listed;
 
-  private final long[] batchCells = new long[Gradients.BATCH];
+  private final int[] batchStarts = new int[Gradients.BATCH + 1];
   private final long[] batchGradients = new long[Gradients.BATCH];
   private final int[] batchListed = new int[Gradients.BATCH];
+
+  @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
+  private long prefetched;
 
   RowMatrix(FlockTable table, Slots slots) {
     rows = table.rows();
@@ -130,11 +134,13 @@ final class RowMatrix {
     Arrays.fill(histogram, 0);
     for (int start = from; start < to; start += Gradients.BATCH) {
       int size = Math.min(Gradients.BATCH, to - start);
-      long total = gatherGradients(order, start, size, gradients.packed);
+      long total = gatherBatch(order, start, size, gradients.packed);
       add(histogram, histogram.length / 2 - 1, total, gradients);
       for (int word = 0; word < words; word++) {
-        gatherCells(order, start, size, word);
-        addWord(histogram, word, sumWord(batchCells, batchGradients, size), gradients);
+        if (word % WORDS_IN_CACHE_LINE == 0) {
+          prefetch(word, Math.min(words, word + WORDS_IN_CACHE_LINE) - 1, size);
+        }
+        addWord(histogram, word, sumWord(word, size), gradients);
       }
       if (listed.length > 0) {
         sumListed(histogram, order, start, size, gradients);
@@ -142,29 +148,35 @@ final class RowMatrix {
     }
   }
 
-  private long gatherGradients(int[] order, int start, int size, long[] packed) {
+  private long gatherBatch(int[] order, int start, int size, long[] packed) {
     long total = 0;
     for (int i = 0; i < size; i++) {
       batchGradients[i] = packed[order[start + i]];
+      batchStarts[i] = order[start + i] * words;
       total += batchGradients[i];
     }
     return total;
   }
 
-  // A loop that only copies keeps many cache misses in flight at once.
-  private void gatherCells(int[] order, int start, int size, int word) {
+  // A loop that only loads keeps many cache misses in flight at once.
+  private void prefetch(int firstWord, int lastWord, int size) {
+    long loaded = 0;
     for (int i = 0; i < size; i++) {
-      batchCells[i] = cells[order[start + i] * words + word];
+      loaded += cells[batchStarts[i] + firstWord] + cells[batchStarts[i] + lastWord];
     }
+    prefetched = loaded;
   }
 
-  private static long[] sumWord(long[] cells, long[] gradients, int size) {
+  private long[] sumWord(int word, int size) {
     // Made here so that the compiler knows its length and drops eight bounds checks a row.
     long[] sums = new long[WORD_CODES];
+    long next = cells[batchStarts[0] + word];
     for (int i = 0; i < size; i++) {
-      long gradient = gradients[i];
-      int low = (int) cells[i];
-      int high = (int) (cells[i] >>> 32);
+      long gradient = batchGradients[i];
+      int low = (int) next;
+      int high = (int) (next >>> 32);
+      // Loaded a row early, ahead of the stores. Past the last row it is some row's, and unused.
+      next = cells[batchStarts[i + 1] + word];
       sums[low & 0xff] += gradient;
       sums[256 + (low >>> 8 & 0xff)] += gradient;
       sums[512 + (low >>> 16 & 0xff)] += gradient;
