@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BoosterTest {
   // More rows than one batch of fixed-point sums holds.
@@ -38,8 +39,24 @@ class BoosterTest {
     } else {
       gradients.setChances(chances, targets, 9, 1.5);
     }
+    assertPlainSums(table, gradients, random);
+  }
+
+  // A row of 8 dense features fills a word, and one of 64 a cache line.
+  @ParameterizedTest
+  @ValueSource(ints = {1, 8, 9, 64, 65, 140})
+  void histogramsEqualPlainSumsAtAnyRowWidth(int features) {
+    Random random = new Random(features);
+    double[][] dense = new double[5_000][];
+    Arrays.setAll(dense, row -> random.doubles(features).toArray());
+    Gradients gradients = new Gradients(dense.length);
+    gradients.setResiduals(random.doubles(dense.length).toArray(), new double[dense.length]);
+    assertPlainSums(Tables.pack(dense), gradients, random);
+  }
+
+  private static void assertPlainSums(FlockTable table, Gradients gradients, Random random) {
     Slots slots = new Slots(table, 20);
-    int[] order = IntStream.range(0, rows.length).filter(row -> random.nextInt(20) > 0).toArray();
+    int[] order = IntStream.range(0, table.rows()).filter(row -> random.nextInt(20) > 0).toArray();
     long[] histogram = new long[2 * slots.count() + 2];
 
     new RowMatrix(table, slots).fill(histogram, order, 3, order.length, gradients);
