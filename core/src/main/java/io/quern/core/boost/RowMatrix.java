@@ -46,7 +46,7 @@ final class RowMatrix {
   @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
   private long prefetched;
 
-  RowMatrix(FlockTable table, Slots slots) {
+  RowMatrix(FlockTable table, HistogramSlots slots) {
     rows = table.rows();
     int[] placeOfSlot = assignLanes(table.plan(), slots);
     words = (lanes.size() + LANES_IN_WORD - 1) / LANES_IN_WORD;
@@ -59,11 +59,11 @@ final class RowMatrix {
           flock,
           (row, feature, bin) -> {
             int first = slots.first[feature];
-            int place = first == Slots.NONE ? 0 : placeOfSlot[first + bin];
+            int place = first == HistogramSlots.NONE ? 0 : placeOfSlot[first + bin];
             if (place != 0) {
               int shift = Byte.SIZE * (place >>> 8 & (LANES_IN_WORD - 1));
               cells[row * words + (place >>> 11)] |= (long) (place & 0xff) << shift;
-            } else if (first != Slots.NONE) {
+            } else if (first != HistogramSlots.NONE) {
               restRows.add(row);
               restSlots.add(first + bin);
             }
@@ -71,7 +71,7 @@ final class RowMatrix {
     }
     table.forEachOverflow(
         (row, feature, bin) -> {
-          if (slots.first[feature] != Slots.NONE) {
+          if (slots.first[feature] != HistogramSlots.NONE) {
             restRows.add(row);
             restSlots.add(slots.first[feature] + bin);
           }
@@ -83,7 +83,7 @@ final class RowMatrix {
   }
 
   /** Returns each slot's lane times 256 plus its code there, or 0 if it is in no lane. */
-  private int[] assignLanes(FlockPlan plan, Slots slots) {
+  private int[] assignLanes(FlockPlan plan, HistogramSlots slots) {
     IntArrayList[] slotsOfFlock = new IntArrayList[plan.flocks()];
     Arrays.setAll(slotsOfFlock, flock -> new IntArrayList());
     for (int feature : slots.usable) {

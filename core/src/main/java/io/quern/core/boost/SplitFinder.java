@@ -29,7 +29,7 @@ final class SplitFinder {
       double leftWeight,
       double rightWeight) {}
 
-  private final Slots slots;
+  private final HistogramSlots slots;
   private final Gradients gradients;
   private final int minRows;
   private final double l2;
@@ -53,7 +53,7 @@ final class SplitFinder {
   private boolean bestFromTop;
   private int[] sortedLevels = new int[0];
 
-  SplitFinder(Slots slots, Gradients gradients, BoostOptions options) {
+  SplitFinder(HistogramSlots slots, Gradients gradients, BoostOptions options) {
     this.slots = slots;
     this.gradients = gradients;
     this.minRows = options.minRowsInLeaf;

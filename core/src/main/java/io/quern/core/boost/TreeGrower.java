@@ -17,7 +17,7 @@ final class TreeGrower {
   private final FlockTable table;
   private final BoostOptions options;
   private final Gradients gradients;
-  private final Slots slots;
+  private final HistogramSlots slots;
   private final RowMatrix matrix;
   private final SplitFinder finder;
   private final ColumnSampler sampler;
@@ -58,7 +58,7 @@ final class TreeGrower {
     this.table = table;
     this.options = options;
     this.gradients = gradients;
-    slots = new Slots(table, options.minRowsInLeaf);
+    slots = new HistogramSlots(table, options.minRowsInLeaf);
     matrix = new RowMatrix(table, slots);
     finder = new SplitFinder(slots, gradients, options);
     sampler = new ColumnSampler(slots.usable, options);

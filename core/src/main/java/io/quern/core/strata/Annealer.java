@@ -3,7 +3,7 @@ package io.quern.core.strata;
 import java.util.Arrays;
 
 /**
- * Simulated annealing over a layout's ledgers.
+ * Simulated annealing over the tiers of costs of a search state.
  *
  * <p>Fold sizes may leave their ranges, at a price that rises while they are out and falls while
  * they are in. That lets a chain of single moves do what no swap can.
@@ -34,9 +34,9 @@ final class Annealer {
     }
   }
 
-  private final Layout layout;
+  private final SearchState state;
   private final Exchanger exchanger;
-  private final Dice dice;
+  private final SplitMix64 random;
   private final double meanGroupSize;
 
   /**
@@ -45,16 +45,16 @@ final class Annealer {
    */
   private final double melting;
 
-  Annealer(Layout layout, Dice dice) {
-    this.layout = layout;
-    this.dice = dice;
-    exchanger = new Exchanger(layout, dice);
+  Annealer(SearchState state, SplitMix64 random) {
+    this.state = state;
+    this.random = random;
+    exchanger = new Exchanger(state, random);
     meanGroupSize =
-        Math.max(1, (double) Arrays.stream(layout.groupSizes).sum() / layout.folds.length);
+        Math.max(1, (double) Arrays.stream(state.groupSizes).sum() / state.folds.length);
     melting = StrictMath.log(meanGroupSize) / 2;
   }
 
-  /** Searches on from the present assignment. There is a scale for each ledger. */
+  /** Searches on from the present assignment. There is a scale for each tier. */
   void run(long steps, Ramp temperatures, Ramp... scales) {
     long start = exchanger.steps;
     for (int stage = 1; stage <= STAGES; stage++) {
@@ -63,9 +63,10 @@ final class Annealer {
         exchanger.scales[tier] = scales[tier].at(stage);
       }
       double temperature = temperatures.at(stage);
-      while (exchanger.steps - start < steps / STAGES * stage && !layout.isPerfect()) {
-        if (tryChange(Math.max(temperature, melting * exchanger.sizeScale) * dice.exponential())) {
-          layout.keepIfBest();
+      while (exchanger.steps - start < steps / STAGES * stage && !state.isPerfect()) {
+        if (tryChange(
+            Math.max(temperature, melting * exchanger.sizeScale) * random.exponential())) {
+          state.keepIfBest();
         }
         priceSizes(temperature / meanGroupSize);
       }
@@ -73,13 +74,13 @@ final class Annealer {
   }
 
   private boolean tryChange(double allowance) {
-    Ledger[] ledgers = layout.ledgers;
-    if (dice.below(WANDERING) > 0) {
-      int first = dice.below(ledgers.length);
-      for (int i = 0; i < ledgers.length; i++) {
-        Ledger ledger = ledgers[(first + i) % ledgers.length];
-        if (ledger.openCount() > 0) {
-          return exchanger.mend(ledger, allowance);
+    ImbalanceCosts[] tiers = state.tiers;
+    if (random.below(WANDERING) > 0) {
+      int first = random.below(tiers.length);
+      for (int i = 0; i < tiers.length; i++) {
+        ImbalanceCosts costs = tiers[(first + i) % tiers.length];
+        if (costs.openCount() > 0) {
+          return exchanger.mend(costs, allowance);
         }
       }
     }
@@ -88,7 +89,7 @@ final class Annealer {
 
   private void priceSizes(double floor) {
     double scale = exchanger.sizeScale;
-    scale = layout.sizes.overhang() > 0 ? scale * SQUEEZE : scale / RELAX;
+    scale = state.sizes.overhang() > 0 ? scale * SQUEEZE : scale / RELAX;
     exchanger.sizeScale = Math.min(MAX_SIZE_SCALE, Math.max(floor, scale));
   }
 }

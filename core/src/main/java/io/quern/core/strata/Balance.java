@@ -47,10 +47,10 @@ public final class Balance {
     for (int fold = 1; fold < ends.length; fold++) {
       ends[fold] += ends[fold - 1];
     }
-    Dice dice = new Dice(seed);
+    SplitMix64 random = new SplitMix64(seed);
     int[] folds = new int[groupCount];
     for (int group = 0; group < groupCount; group++) {
-      int found = Arrays.binarySearch(ends, dice.fraction());
+      int found = Arrays.binarySearch(ends, random.fraction());
       folds[group] = Math.min(found < 0 ? ~found : found, ends.length - 1);
     }
     return folds;

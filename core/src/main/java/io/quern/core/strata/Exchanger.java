@@ -27,11 +27,11 @@ final class Exchanger {
 
   private static final int NONE = -1;
 
-  private final Layout layout;
+  private final SearchState state;
   private final int[] folds;
-  private final Dice dice;
+  private final SplitMix64 random;
 
-  /** What a unit of each ledger's cost, and an example of overhang, add to a price. */
+  /** What a unit of each tier's cost, and an example of overhang, add to a price. */
   double[] scales = {};
 
   double sizeScale;
@@ -45,49 +45,49 @@ final class Exchanger {
   private int chosen;
   private double chosenPrice;
 
-  Exchanger(Layout layout, Dice dice) {
-    this.layout = layout;
-    this.folds = layout.folds;
-    this.dice = dice;
+  Exchanger(SearchState state, SplitMix64 random) {
+    this.state = state;
+    this.folds = state.folds;
+    this.random = random;
   }
 
   /** Picks an open feature, leaning to those of larger excess. */
-  private int pickOpen(Ledger ledger) {
-    int one = ledger.openFeature(dice.below(ledger.openCount()));
-    int other = ledger.openFeature(dice.below(ledger.openCount()));
-    return ledger.excess(other) > ledger.excess(one) ? other : one;
+  private int pickOpen(ImbalanceCosts costs) {
+    int one = costs.openFeature(random.below(costs.openCount()));
+    int other = costs.openFeature(random.below(costs.openCount()));
+    return costs.excess(other) > costs.excess(one) ? other : one;
   }
 
   /** Tries to mend an open feature by a change whose price is at most {@code allowance}. */
-  boolean mend(Ledger ledger, double allowance) {
-    int feature = pickOpen(ledger);
-    steps += FETCH_STEPS + 2L * layout.foldCount();
-    if (dice.below(BLIND) == 0) {
-      int[] holders = ledger.holders[feature];
-      from = folds[holders[dice.below(holders.length)]];
-      to = dice.below(layout.foldCount());
+  boolean mend(ImbalanceCosts costs, double allowance) {
+    int feature = pickOpen(costs);
+    steps += FETCH_STEPS + 2L * state.foldCount();
+    if (random.below(BLIND) == 0) {
+      int[] holders = costs.holders[feature];
+      from = folds[holders[random.below(holders.length)]];
+      to = random.below(state.foldCount());
     } else {
-      pickFolds(ledger, feature);
+      pickFolds(costs, feature);
     }
-    boolean changed = from != to && exchange(ledger.holders[feature], allowance);
-    ledger.noteTry(feature);
+    boolean changed = from != to && exchange(costs.holders[feature], allowance);
+    costs.noteTry(feature);
     return changed;
   }
 
   /** Tries a change that starts from any group. */
   boolean wander(double allowance) {
     steps += FETCH_STEPS;
-    int[] movable = layout.rules.movable;
-    from = folds[movable[dice.below(movable.length)]];
-    to = dice.below(layout.foldCount());
+    int[] movable = state.rules.movable;
+    from = folds[movable[random.below(movable.length)]];
+    to = random.below(state.foldCount());
     return from != to && exchange(movable, allowance);
   }
 
-  private void pickFolds(Ledger ledger, int feature) {
+  private void pickFolds(ImbalanceCosts costs, int feature) {
     double most = -Double.MAX_VALUE;
     double least = Double.MAX_VALUE;
-    for (int fold = 0; fold < layout.foldCount(); fold++) {
-      double gap = ledger.gap(fold, feature) * dice.fraction();
+    for (int fold = 0; fold < state.foldCount(); fold++) {
+      double gap = costs.gap(fold, feature) * random.fraction();
       if (gap > most) {
         most = gap;
         from = fold;
@@ -115,9 +115,9 @@ final class Exchanger {
     if (moverPrice + chosenPrice > allowance) {
       return false;
     }
-    layout.move(mover, to);
+    state.move(mover, to);
     if (chosen != NONE) {
-      layout.move(chosen, from);
+      state.move(chosen, from);
     }
     steps += 4 * entries(mover);
     return true;
@@ -125,10 +125,10 @@ final class Exchanger {
 
   private void choosePartner(int mover) {
     chosen = NONE;
-    chosenPrice = sizeScale * (double) layout.sizes.price(layout.groupSizes[mover], from, to);
+    chosenPrice = sizeScale * (double) state.sizes.price(state.groupSizes[mover], from, to);
     shift(mover, from, to);
     for (int list = 0; list < PARTNER_LISTS; list++) {
-      consider(list == 0 ? layout.rules.movable : surplusHolders(mover), PARTNERS, to, from, mover);
+      consider(list == 0 ? state.rules.movable : surplusHolders(mover), PARTNERS, to, from, mover);
     }
     shift(mover, to, from);
     steps += entries(mover);
@@ -136,18 +136,18 @@ final class Exchanger {
 
   /** The holders of one of the mover's features, drawn by the gain in sending a unit back. */
   private int[] surplusHolders(int mover) {
-    int[] holders = layout.rules.movable;
+    int[] holders = state.rules.movable;
     double best = 0;
     for (int tier = 0; tier < scales.length; tier++) {
-      Ledger ledger = layout.ledgers[tier];
-      Counts counts = ledger.counts;
+      ImbalanceCosts costs = state.tiers[tier];
+      Counts counts = costs.counts;
       for (int entry = counts.starts[mover]; entry < counts.starts[mover + 1]; entry++) {
         int feature = counts.features[entry];
-        double price = ledger.unitPrice(to, feature, -1) + ledger.unitPrice(from, feature, 1);
-        double draw = scales[tier] * price * dice.fraction();
+        double price = costs.unitPrice(to, feature, -1) + costs.unitPrice(from, feature, 1);
+        double draw = scales[tier] * price * random.fraction();
         if (draw < best) {
           best = draw;
-          holders = ledger.holders[feature];
+          holders = costs.holders[feature];
         }
       }
     }
@@ -157,17 +157,17 @@ final class Exchanger {
 
   /** Prices a few of the listed groups that lie in {@code source}, from a random place on. */
   private void consider(int[] groups, int wanted, int source, int sink, int mover) {
-    int limit = Math.min(groups.length, PATIENCE * wanted * layout.foldCount());
-    int at = dice.below(groups.length);
+    int limit = Math.min(groups.length, PATIENCE * wanted * state.foldCount());
+    int at = random.below(groups.length);
     int seen = 0;
     for (int left = wanted; seen < limit && left > 0; seen++) {
       int group = groups[at];
       at = at + 1 == groups.length ? 0 : at + 1;
-      if (folds[group] == source && layout.rules.admits(sink, group)) {
+      if (folds[group] == source && state.rules.admits(sink, group)) {
         double price = 0;
         if (mover != NONE) {
-          long examples = layout.groupSizes[mover] - layout.groupSizes[group];
-          price = sizeScale * (double) layout.sizes.price(examples, sink, source);
+          long examples = state.groupSizes[mover] - state.groupSizes[group];
+          price = sizeScale * (double) state.sizes.price(examples, sink, source);
         }
         if (price > sizeAllowance) {
           steps += 2;
@@ -175,7 +175,7 @@ final class Exchanger {
         }
         left--;
         for (int tier = 0; tier < scales.length; tier++) {
-          price += scales[tier] * layout.ledgers[tier].price(group, source, sink);
+          price += scales[tier] * state.tiers[tier].price(group, source, sink);
         }
         steps += FETCH_STEPS + entries(group);
         if (price < chosenPrice) {
@@ -188,15 +188,15 @@ final class Exchanger {
   }
 
   private void shift(int group, int source, int sink) {
-    for (Ledger ledger : layout.ledgers) {
-      ledger.shift(group, source, sink);
+    for (ImbalanceCosts costs : state.tiers) {
+      costs.shift(group, source, sink);
     }
   }
 
   private long entries(int group) {
     long entries = 0;
-    for (Ledger ledger : layout.ledgers) {
-      entries += ledger.counts.starts[group + 1] - ledger.counts.starts[group];
+    for (ImbalanceCosts costs : state.tiers) {
+      entries += costs.counts.starts[group + 1] - costs.counts.starts[group];
     }
     return entries;
   }

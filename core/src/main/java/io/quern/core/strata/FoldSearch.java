@@ -40,9 +40,9 @@ final class FoldSearch {
   private final double largestShare;
   private final double smallestShare;
   private final Rules rules;
-  private final Dice dice;
-  private final Layout layout;
-  private final Ledger labels;
+  private final SplitMix64 random;
+  private final SearchState state;
+  private final ImbalanceCosts labels;
   private final double[] labelCosts;
   private final Annealer annealer;
 
@@ -52,18 +52,18 @@ final class FoldSearch {
     this.rules = rules;
     largestShare = Arrays.stream(shares).max().orElseThrow();
     smallestShare = Arrays.stream(shares).min().orElseThrow();
-    dice = new Dice(seed);
+    random = new SplitMix64(seed);
     Counts counts = groups.labels.capped(largestShare);
     FoldSizes sizes = new FoldSizes(groups.sizes, shares, rules.pins);
-    int[] folds = new GreedyStart(groups.sizes, counts, shares, rules, sizes).run(dice);
-    new SizeRepair(groups.sizes, rules, sizes, folds, dice).run();
+    int[] folds = new GreedyStart(groups.sizes, counts, shares, rules, sizes).run(random);
+    new SizeRepair(groups.sizes, rules, sizes, folds, random).run();
     sizes.settle();
-    layout = new Layout(groups.sizes, rules, sizes, folds);
+    state = new SearchState(groups.sizes, rules, sizes, folds);
     IntPredicate covered = cover ? addCover(counts) : label -> false;
-    labels = Ledger.ofShares(counts, shares, rules, folds, covered);
-    layout.add(labels);
+    labels = ImbalanceCosts.ofShares(counts, shares, rules, folds, covered);
+    state.add(labels);
     labelCosts = labels.holderCosts();
-    annealer = new Annealer(layout, dice);
+    annealer = new Annealer(state, random);
   }
 
   /** Returns the labels that are to be in every fold. */
@@ -71,7 +71,8 @@ final class FoldSearch {
     int[] holders = counts.holderCounts();
     IntPredicate covered =
         label -> holders[label] >= shares.length && holders[label] * smallestShare < SURELY_COVERED;
-    layout.add(Ledger.ofPresence(counts.presence(covered), shares.length, rules, layout.folds));
+    state.add(
+        ImbalanceCosts.ofPresence(counts.presence(covered), shares.length, rules, state.folds));
     return covered;
   }
 
@@ -82,7 +83,7 @@ final class FoldSearch {
       long entries = (long) labels.counts.entryCount() + pairs.entryCount();
       searchPairs(pairs, steps(effort, entries) / (entries > CACHED_ENTRIES ? 3 : 1));
     }
-    return layout.folds;
+    return state.folds;
   }
 
   private long steps(double effort, long entries) {
@@ -99,13 +100,13 @@ final class FoldSearch {
     Ramp cold = Ramp.flat(FROZEN * labelCosts[0]);
     anneal(steps / 20, cold);
     anneal(steps, new Ramp(FLUID * median, Math.min(FLUID * labelCosts[0], FROZEN * median)));
-    layout.returnToBest();
+    state.returnToBest();
     if (labelsAreNearlySettled()) {
       labels.insist();
     }
     anneal(steps / 10, cold);
     labels.relent();
-    layout.returnToBest();
+    state.returnToBest();
   }
 
   private boolean labelsAreNearlySettled() {
@@ -113,13 +114,14 @@ final class FoldSearch {
   }
 
   private void searchPairs(Counts counts, long steps) {
-    Ledger pairs = Ledger.ofShares(counts, shares, rules, layout.folds, pair -> false);
+    ImbalanceCosts pairs =
+        ImbalanceCosts.ofShares(counts, shares, rules, state.folds, pair -> false);
     if (pairs.openCount() == 0) {
       return;
     }
     boolean labelsCanReturn = labelsAreNearlySettled();
     labels.settle();
-    layout.add(pairs);
+    state.add(pairs);
     // However rare a pair is, one holder out of place costs about 1.
     double[] costs = pairs.holderCosts();
     double cost =
@@ -132,7 +134,7 @@ final class FoldSearch {
       double warm = Math.sqrt(FROZEN) * faint * cost;
       anneal(steps / 8, new Ramp(warm, FROZEN * faint * cost), Ramp.flat(faint));
     }
-    layout.returnToBest();
+    state.returnToBest();
   }
 
   /**
@@ -148,7 +150,7 @@ final class FoldSearch {
   }
 
   private void anneal(long steps, Ramp temperatures, Ramp... pairScale) {
-    Ramp[] scales = new Ramp[layout.ledgers.length];
+    Ramp[] scales = new Ramp[state.tiers.length];
     // A fold that lacks a label costs more than the worst that one group can do to that label.
     scales[0] = Ramp.flat(2 / smallestShare);
     scales[scales.length - pairScale.length - 1] = Ramp.flat(1);

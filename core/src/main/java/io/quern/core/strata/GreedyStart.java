@@ -33,15 +33,15 @@ final class GreedyStart {
     loads = new double[shares.length];
   }
 
-  int[] run(Dice dice) {
+  int[] run(SplitMix64 random) {
     int[] folds = rules.pins.clone();
     for (int group = 0; group < folds.length; group++) {
       if (!rules.isMovable(group)) {
         countLabels(group, folds[group]);
       }
     }
-    for (int group : heaviestFirst(dice)) {
-      folds[group] = leastFullFold(group, dice.below(shares.length));
+    for (int group : heaviestFirst(random)) {
+      folds[group] = leastFullFold(group, random.below(shares.length));
       sizes.add(folds[group], groupSizes[group]);
       countLabels(group, folds[group]);
     }
@@ -49,9 +49,9 @@ final class GreedyStart {
   }
 
   /** Groups of equal weight come in random order. */
-  private int[] heaviestFirst(Dice dice) {
+  private int[] heaviestFirst(SplitMix64 random) {
     int[] movable = rules.movable;
-    int[] turns = dice.permutation(movable.length);
+    int[] turns = random.permutation(movable.length);
     int[] groupOfTurn = new int[movable.length];
     long[] keys = new long[movable.length];
     for (int i = 0; i < movable.length; i++) {

@@ -20,14 +20,14 @@ final class SizeRepair {
   private final Rules rules;
   private final FoldSizes sizes;
   private final int[] folds;
-  private final Dice dice;
+  private final SplitMix64 random;
 
-  SizeRepair(long[] groupSizes, Rules rules, FoldSizes sizes, int[] folds, Dice dice) {
+  SizeRepair(long[] groupSizes, Rules rules, FoldSizes sizes, int[] folds, SplitMix64 random) {
     this.groupSizes = groupSizes;
     this.rules = rules;
     this.sizes = sizes;
     this.folds = folds;
-    this.dice = dice;
+    this.random = random;
   }
 
   void run() {
@@ -56,10 +56,10 @@ final class SizeRepair {
 
   /** Tells whether a change was made that was forced, or that lowered the cost. */
   private boolean tryChange(boolean forced) {
-    int group = rules.movable[dice.below(rules.movable.length)];
-    int partner = dice.below(2) == 0 ? -1 : rules.movable[dice.below(rules.movable.length)];
+    int group = rules.movable[random.below(rules.movable.length)];
+    int partner = random.below(2) == 0 ? -1 : rules.movable[random.below(rules.movable.length)];
     int from = folds[group];
-    int to = partner < 0 ? dice.below(sizes.targets.length) : folds[partner];
+    int to = partner < 0 ? random.below(sizes.targets.length) : folds[partner];
     if (from == to || !rules.admits(to, group) || (partner >= 0 && !rules.admits(from, partner))) {
       return false;
     }

@@ -103,7 +103,7 @@ final class PopartSearch {
     int fewest = 2 * accepted.mostWindowsAround(starts);
     for (int distance : distances.stream().toArray()) {
       budget.spend(OFFER_STEPS * (long) starts.length); // Up to three groups are made a start.
-      for (IntArrayList group : Dealer.deal(starts, distance)) {
+      for (IntArrayList group : DisjointWindows.deal(starts, distance)) {
         if (group.size() >= fewest) {
           offer(distance, group.toIntArray());
         }

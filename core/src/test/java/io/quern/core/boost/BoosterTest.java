@@ -55,7 +55,7 @@ class BoosterTest {
   }
 
   private static void assertPlainSums(FlockTable table, Gradients gradients, Random random) {
-    Slots slots = new Slots(table, 20);
+    HistogramSlots slots = new HistogramSlots(table, 20);
     int[] order = IntStream.range(0, table.rows()).filter(row -> random.nextInt(20) > 0).toArray();
     long[] histogram = new long[2 * slots.count() + 2];
 

@@ -12,7 +12,7 @@ import java.util.TreeSet;
  * Deals the starts of overlapping windows into groups that do not overlap, as PopART does: each
  * start joins the first group whose members are all far enough away.
  */
-final class Dealer {
+final class DisjointWindows {
   /** PopART tries each of the first three starts as the one dealt first. */
   private static final int MAX_OPENINGS = 3;
 
@@ -20,7 +20,7 @@ final class Dealer {
       Comparator.<IntArrayList>comparingInt(IntArrayList::size)
           .thenComparing(IntArrayList::compareTo);
 
-  private Dealer() {}
+  private DisjointWindows() {}
 
   /** The groups of every distinct opening, in PopART's order. Linear in the starts. */
   static List<IntArrayList> deal(int[] starts, int distance) {

@@ -5,9 +5,9 @@ import java.util.Arrays;
 
 /**
  * An assignment under search, and the best one seen. Only assignments with every fold size in range
- * count, and they are ranked by the excess of each ledger in turn.
+ * count, and they are ranked by the excess of each tier of costs in turn.
  */
-final class Layout {
+final class SearchState {
   /** Excesses are running sums, so equal ones differ by rounding. */
   private static final double SAME = 1e-10;
 
@@ -15,7 +15,7 @@ final class Layout {
   final Rules rules;
   final FoldSizes sizes;
   final int[] folds;
-  Ledger[] ledgers = {};
+  ImbalanceCosts[] tiers = {};
 
   private final int[] best;
   private double[] bestExcesses = {};
@@ -25,7 +25,7 @@ final class Layout {
 
   private final boolean[] hasMoved;
 
-  Layout(long[] groupSizes, Rules rules, FoldSizes sizes, int[] folds) {
+  SearchState(long[] groupSizes, Rules rules, FoldSizes sizes, int[] folds) {
     this.groupSizes = groupSizes;
     this.rules = rules;
     this.sizes = sizes;
@@ -35,11 +35,11 @@ final class Layout {
   }
 
   /** Adds an aim below the earlier ones. The present assignment must be the best. */
-  void add(Ledger ledger) {
+  void add(ImbalanceCosts costs) {
     assert moved.isEmpty();
-    ledgers = Arrays.copyOf(ledgers, ledgers.length + 1);
-    ledgers[ledgers.length - 1] = ledger;
-    bestExcesses = Arrays.stream(ledgers).mapToDouble(Ledger::excess).toArray();
+    tiers = Arrays.copyOf(tiers, tiers.length + 1);
+    tiers[tiers.length - 1] = costs;
+    bestExcesses = Arrays.stream(tiers).mapToDouble(ImbalanceCosts::excess).toArray();
   }
 
   int foldCount() {
@@ -58,8 +58,8 @@ final class Layout {
 
   void move(int group, int to) {
     int from = folds[group];
-    for (Ledger ledger : ledgers) {
-      ledger.move(group, from, to);
+    for (ImbalanceCosts costs : tiers) {
+      costs.move(group, from, to);
     }
     sizes.add(from, -groupSizes[group]);
     sizes.add(to, groupSizes[group]);
@@ -75,14 +75,14 @@ final class Layout {
     if (sizes.overhang() > 0 || !beatsBest()) {
       return false;
     }
-    Arrays.setAll(bestExcesses, tier -> ledgers[tier].excess());
+    Arrays.setAll(bestExcesses, tier -> tiers[tier].excess());
     keep();
     return true;
   }
 
   private boolean beatsBest() {
-    for (int tier = 0; tier < ledgers.length; tier++) {
-      double change = ledgers[tier].excess() - bestExcesses[tier];
+    for (int tier = 0; tier < tiers.length; tier++) {
+      double change = tiers[tier].excess() - bestExcesses[tier];
       if (Math.abs(change) > SAME) {
         return change < 0;
       }

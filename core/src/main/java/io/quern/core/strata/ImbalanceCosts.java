@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * <p>A feature costs the sum over folds of {@code |count - target| / (share * total)}. Its excess
  * is what it costs above the least that whole numbers allow, and it is open while that is positive.
  */
-final class Ledger {
+final class ImbalanceCosts {
   /** Far below any real difference in a count, and far above the rounding of its running sums. */
   private static final double NOISE = 1e-5;
 
@@ -43,7 +43,8 @@ final class Ledger {
     double[] targets(int feature, long total);
   }
 
-  private Ledger(Counts counts, Rules rules, int[] folds, double[] foldWeights, TargetRule rule) {
+  private ImbalanceCosts(
+      Counts counts, Rules rules, int[] folds, double[] foldWeights, TargetRule rule) {
     this.counts = counts;
     this.foldWeights = foldWeights;
     holders = counts.holders(rules::isMovable);
@@ -72,7 +73,7 @@ final class Ledger {
   }
 
   /** Aims at each fold's share of every feature, and at one or more of each {@code covered}. */
-  static Ledger ofShares(
+  static ImbalanceCosts ofShares(
       Counts counts, double[] shares, Rules rules, int[] folds, IntPredicate covered) {
     long[][] pinned = counts.byFold(rules.pins, shares.length);
     long[] minimums = new long[shares.length];
@@ -85,18 +86,20 @@ final class Ledger {
           }
           return Targets.divide(total, shares, minimums);
         };
-    return new Ledger(counts, rules, folds, Arrays.stream(shares).map(s -> 1 / s).toArray(), rule);
+    return new ImbalanceCosts(
+        counts, rules, folds, Arrays.stream(shares).map(s -> 1 / s).toArray(), rule);
   }
 
   /** Aims at one holder a fold. The excess is then 2 for each fold that lacks a feature. */
-  static Ledger ofPresence(Counts presence, int foldCount, Rules rules, int[] folds) {
+  static ImbalanceCosts ofPresence(Counts presence, int foldCount, Rules rules, int[] folds) {
     double[] ones = new double[foldCount];
     Arrays.fill(ones, 1);
-    Ledger ledger = new Ledger(presence, rules, folds, ones, (feature, total) -> ones);
-    Arrays.fill(ledger.weights, 1);
-    Arrays.fill(ledger.urgencies, 1);
-    ledger.excess = Arrays.stream(ledger.excesses).reduce(0, Double::sum);
-    return ledger;
+    ImbalanceCosts costs =
+        new ImbalanceCosts(presence, rules, folds, ones, (feature, total) -> ones);
+    Arrays.fill(costs.weights, 1);
+    Arrays.fill(costs.urgencies, 1);
+    costs.excess = Arrays.stream(costs.excesses).reduce(0, Double::sum);
+    return costs;
   }
 
   double excess() {

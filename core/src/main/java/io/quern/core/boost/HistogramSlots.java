@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * The features of a training table that can be split at all, and the place of each of their bins in
  * a histogram. A histogram holds slot s's gradient sum at 2s and its hessian sum at 2s + 1.
  */
-final class Slots {
+final class HistogramSlots {
   static final int NONE = -1;
 
   final Binning binning;
@@ -22,7 +22,7 @@ final class Slots {
   /** By slot, the training rows in that bin. */
   final int[] rows;
 
-  Slots(FlockTable table, int minRowsInLeaf) {
+  HistogramSlots(FlockTable table, int minRowsInLeaf) {
     binning = table.plan().binning();
     double[] ones = new double[table.rows()];
     Arrays.fill(ones, 1);

@@ -1,12 +1,12 @@
 package io.quern.core.strata;
 
 /** SplitMix64. The JDK's generators do not promise the same bounded draws in every release. */
-final class Dice {
+final class SplitMix64 {
   private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
 
   private long state;
 
-  Dice(long seed) {
+  SplitMix64(long seed) {
     state = seed;
     state = next();
   }
