@@ -7,7 +7,12 @@ import io.quern.jobs.command.Outcome;
 import io.quern.jobs.command.PublishingCommand;
 import io.quern.jobs.command.Sources;
 import io.quern.jobs.input.Format;
-import io.quern.jobs.outline.Finding.Summary;
+import io.quern.jobs.outline.onnx.ExternalData;
+import io.quern.jobs.outline.onnx.OnnxModels;
+import io.quern.jobs.outline.result.OutlineReport;
+import io.quern.jobs.outline.result.OutlineTables;
+import io.quern.jobs.outline.search.Finding.Summary;
+import io.quern.jobs.outline.search.Searcher;
 import io.quern.jobs.output.Draft;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
@@ -121,12 +126,14 @@ public final class OutlineCommand extends PublishingCommand {
       OnnxModels.Rewrite target =
           rewrite ? new OnnxModels.Rewrite(draft.taskFiles(), data != null) : null;
       OutlineResult result =
-          OutlineJob.finish(context, models.search(new Searcher(options), target), options);
+          OutlineJob.finish(
+              context, models.search(new Searcher(options.settings), target), options);
       if (rewrite) {
-        draft.keep(result.searched().stream().map(Summary::receipt).collect(toSet()));
+        draft.keep(result.findings().searched().stream().map(Summary::receipt).collect(toSet()));
       }
       if (data != null) {
-        data.copy(result.searched().stream().map(Summary::graph).collect(toSet()), draft);
+        data.copy(
+            result.findings().searched().stream().map(Summary::graph).collect(toSet()), draft);
       }
       return write(context, result, draft);
     };
@@ -134,14 +141,14 @@ public final class OutlineCommand extends PublishingCommand {
 
   private Outcome write(JobContext context, OutlineResult result, Draft draft) throws IOException {
     context.phase("Writing the tables");
-    draft.write("matches", OutlineTables.MATCHES, result.matchRows());
-    draft.write("graphs", OutlineTables.GRAPHS, result.graphRows().iterator());
+    draft.write("matches", OutlineTables.MATCHES, result.findings().matchRows());
+    draft.write("graphs", OutlineTables.GRAPHS, result.findings().graphRows().iterator());
     if (reschedule) {
-      draft.write("ops", OutlineTables.OPS, result.opRows());
+      draft.write("ops", OutlineTables.OPS, result.findings().opRows());
     }
     if (skipInvalid) {
-      draft.write("skipped", OutlineTables.SKIPPED, result.skippedRows().iterator());
+      draft.write("skipped", OutlineTables.SKIPPED, result.findings().skippedRows().iterator());
     }
-    return new Outcome(result.summary(), OutlineReport.of(result));
+    return new Outcome(result.summary(), OutlineReport.of(result.findings()));
   }
 }

@@ -7,12 +7,13 @@ import io.quern.jobs.input.InputFile;
 import io.quern.jobs.input.InputFiles;
 import io.quern.jobs.input.ReadOptions;
 import io.quern.jobs.input.Table;
-import io.quern.jobs.outline.Finding.Note;
-import io.quern.jobs.outline.Finding.Summary;
+import io.quern.jobs.outline.onnx.OnnxModels;
+import io.quern.jobs.outline.result.Findings;
+import io.quern.jobs.outline.search.Finding;
+import io.quern.jobs.outline.search.Searcher;
+import io.quern.jobs.outline.table.TableGraphs;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
-import io.quern.jobs.run.Tasks;
-import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -41,7 +42,7 @@ public final class OutlineJob {
           return areModels(files, ReadOptions.DEFAULT)
               ? finish(
                   context,
-                  new OnnxModels(context, files).search(new Searcher(options), null),
+                  new OnnxModels(context, files).search(new Searcher(options.settings), null),
                   options)
               : searchFiles(context, files, ReadOptions.DEFAULT, options);
         });
@@ -64,67 +65,24 @@ public final class OutlineJob {
     Table table = Table.read(context, files, reading.inFormat(format).naming(NAMED_COLUMNS));
     return finish(
         context,
-        TableGraphs.search(context, table, format != Format.PARQUET, new Searcher(options)),
+        TableGraphs.search(
+            context, table, format != Format.PARQUET, new Searcher(options.settings)),
         options);
   }
 
   static OutlineResult searchTable(JobContext context, Table table, OutlineOptions options) {
     return finish(
         context,
-        TableGraphs.search(context, table, /* ordered= */ false, new Searcher(options)),
+        TableGraphs.search(context, table, /* ordered= */ false, new Searcher(options.settings)),
         options);
   }
 
-  /** Runs the searches, once: the tables are then made from what they found. */
   static OutlineResult finish(
       JobContext context, JavaRDD<Finding> searches, OutlineOptions options) {
-    context.phase("Searching");
-    JavaRDD<Finding> findings = Tasks.cache(searches);
-    OutlineResult result =
-        new OutlineResult(
-            context, options, findings, Tasks.collect(findings.map(Finding::summary)));
-    List<Summary> skipped = result.skippedGraphs();
-    if (result.searched().isEmpty()) {
-      throw JobFailure.badInput(
-          "No graph is valid. Graph %s: %s"
-              .formatted(Texts.quote(skipped.get(0).graph()), skipped.get(0).fault()));
-    }
-    warn(
-        context,
-        skipped.stream().map(Summary::graph).toList(),
-        "Skipped %s. The table skipped says why.");
-    warn(
-        context,
-        result.noted(Note.RENUMBERED),
-        "The positions of %s do not run from 0 without a gap. Starts count their ops from 0.");
-    warn(
-        context,
-        result.noted(Note.MATCHES_LEFT_IN_LINE),
-        "Some matches of %s stay in line: they have no output, or are past ONNX's limits on functions.");
-    if (options.method == OutlineOptions.Method.BEST) {
-      warn(
-          context,
-          result.noted(Note.HAS_SEQUENCES),
-          "Matches may break the sequences of %s. Only --method popart weighs sequences.");
-    }
-    if (options.reschedule) {
-      warn(
-          context,
-          result.noted(Note.HAS_SEQUENCES),
-          "The order of %s is kept, because sequences are stated in positions.");
-    }
-    return result;
+    return new OutlineResult(context, Findings.collect(context, searches, options.settings));
   }
 
   private static Format format(List<InputFile> files, ReadOptions reading) {
     return Formats.of(files, reading, Format.JSONL);
-  }
-
-  private static void warn(JobContext context, List<String> graphs, String template) {
-    if (!graphs.isEmpty()) {
-      context.warn(
-          template.replace(
-              "%s", Texts.count(graphs.size(), "graph") + " (" + Texts.quoteAll(graphs) + ")"));
-    }
   }
 }

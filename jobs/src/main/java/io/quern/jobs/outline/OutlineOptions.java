@@ -1,7 +1,7 @@
 package io.quern.jobs.outline;
 
 import io.quern.core.PublicApi;
-import io.quern.core.subgraph.Outliner;
+import io.quern.jobs.outline.search.SearchSettings;
 import io.quern.jobs.run.JobFailure;
 
 /**
@@ -21,21 +21,17 @@ public final class OutlineOptions {
   static final double DEFAULT_CALL_COST = 1;
   static final float DEFAULT_BREAK_COST = 10_000;
 
-  final Method method;
-  final Outliner outliner;
-  final boolean reschedule;
-  final boolean skipInvalid;
+  final SearchSettings settings;
 
   private OutlineOptions(Builder builder) {
-    method = builder.method;
-    reschedule = builder.reschedule;
-    skipInvalid = builder.skipInvalid;
-    Outliner inGivenOrder =
-        (method == Method.BEST ? Outliner.best() : Outliner.popart())
-            .withThreshold(builder.threshold)
-            .withCallCost(builder.callCost)
-            .withBreakCost(builder.breakCost);
-    outliner = reschedule ? inGivenOrder.withRescheduling() : inGivenOrder;
+    settings =
+        new SearchSettings(
+            SearchSettings.Method.valueOf(builder.method.name()),
+            builder.callCost,
+            builder.threshold,
+            builder.breakCost,
+            builder.reschedule,
+            builder.skipInvalid);
   }
 
   public static Builder builder() {

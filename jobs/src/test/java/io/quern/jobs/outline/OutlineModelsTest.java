@@ -1,8 +1,8 @@
 package io.quern.jobs.outline;
 
-import static io.quern.jobs.outline.Models.layers;
-import static io.quern.jobs.outline.Models.save;
-import static io.quern.jobs.outline.Models.withExternalData;
+import static io.quern.jobs.outline.onnx.Models.layers;
+import static io.quern.jobs.outline.onnx.Models.save;
+import static io.quern.jobs.outline.onnx.Models.withExternalData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
@@ -10,6 +10,7 @@ import ai.onnx.proto.OnnxMl.NodeProto;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
+import io.quern.jobs.outline.onnx.Models;
 import io.quern.jobs.testing.Quern;
 import io.quern.testing.Shared;
 import java.io.IOException;

@@ -1,7 +1,7 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
-import static io.quern.jobs.outline.Models.branch;
-import static io.quern.jobs.outline.Models.node;
+import static io.quern.jobs.outline.onnx.Models.branch;
+import static io.quern.jobs.outline.onnx.Models.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnx.proto.OnnxMl.AttributeProto.AttributeType;

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import static java.util.Comparator.comparing;
 
@@ -12,6 +12,7 @@ import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Outline.Step;
 import io.quern.core.subgraph.Outliner;
+import io.quern.jobs.outline.search.BlockNames;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

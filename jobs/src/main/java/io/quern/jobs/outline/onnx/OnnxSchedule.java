@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.ModelProto;
@@ -7,6 +7,7 @@ import ai.onnx.proto.OnnxMl.TrainingInfoProto;
 import com.google.protobuf.ByteString;
 import io.quern.core.subgraph.InvalidScheduleException;
 import io.quern.core.subgraph.Schedule;
+import io.quern.jobs.outline.search.InvalidGraph;
 import io.quern.jobs.run.Texts;
 import java.util.ArrayList;
 import java.util.HashSet;

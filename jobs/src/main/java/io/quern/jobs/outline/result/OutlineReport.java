@@ -1,9 +1,11 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.result;
 
 import static java.util.Comparator.comparing;
 
-import io.quern.jobs.outline.Finding.Figures;
-import io.quern.jobs.outline.Finding.Summary;
+import io.quern.jobs.outline.search.Finding;
+import io.quern.jobs.outline.search.Finding.Figures;
+import io.quern.jobs.outline.search.Finding.Summary;
+import io.quern.jobs.outline.search.Sketch;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.report.Values;
@@ -12,10 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The page of an {@code outline} run: all graphs in a table, then each one's repeats. */
-final class OutlineReport {
-  /** More charts than this make the page slow to open. */
-  static final int MOST_DRAWN = 30;
-
+public final class OutlineReport {
   private static final int MOST_LISTED = 1000;
 
   /** Light enough for dark labels. */
@@ -39,7 +38,7 @@ final class OutlineReport {
 
   private OutlineReport() {}
 
-  static Report of(OutlineResult result) {
+  public static Report of(Findings result) {
     List<Summary> searched =
         result.searched().stream().sorted(comparing(graph -> -graph.figures().ops())).toList();
     Report report = new Report("Repeated subgraphs");
@@ -52,8 +51,8 @@ final class OutlineReport {
     report.table(
         "Graphs",
         "Each block is stored once and called wherever it occurs. Left is the value of what is then stored, calls included."
-            + (searched.size() > MOST_DRAWN
-                ? " The " + MOST_DRAWN + " largest are drawn below; the tables hold all."
+            + (searched.size() > Sketch.MOST_GRAPHS
+                ? " The " + Sketch.MOST_GRAPHS + " largest are drawn below; the tables hold all."
                 : ""),
         List.of("Graph", "Ops", "Stored", "Blocks", "Total value", "Left", "Share left"),
         searched.stream().limit(MOST_LISTED).map(OutlineReport::row).toList());

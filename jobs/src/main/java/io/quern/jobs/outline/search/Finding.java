@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import java.io.Serializable;
 import java.util.EnumSet;
@@ -12,11 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param ops the packed ops in the order searched, if that was asked for
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] originalPositions)
+public record Finding(
+    Summary summary, List<Block> matches, List<byte[]> ops, int[] originalPositions)
     implements Serializable {
 
   /** Something to tell the user about a graph. */
-  enum Note {
+  public enum Note {
     RESCHEDULED,
     HAS_SEQUENCES,
     RENUMBERED,
@@ -24,10 +25,11 @@ record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] ori
   }
 
   /** A row of the table {@code matches}. */
-  record Block(String name, int length, int[] starts, double saving) implements Serializable {}
+  public record Block(String name, int length, int[] starts, double saving)
+      implements Serializable {}
 
   /** A row of the table {@code graphs}; {@code stored} counts the ops and calls in all bodies. */
-  record Figures(int ops, double total, double left, int matches, int stored)
+  public record Figures(int ops, double total, double left, int matches, int stored)
       implements Serializable {
     static final Figures NONE = new Figures(0, 0, 0, 0, 0);
   }
@@ -36,7 +38,7 @@ record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] ori
    * @param fault why the graph was skipped, or ""
    * @param receipt of the task that wrote the graph's model, or -1
    */
-  record Summary(
+  public record Summary(
       String graph,
       String fault,
       Figures figures,
@@ -44,12 +46,12 @@ record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] ori
       @Nullable Sketch sketch,
       long receipt)
       implements Serializable {
-    boolean skipped() {
+    public boolean skipped() {
       return !fault.isEmpty();
     }
   }
 
-  static Finding skipped(String graph, String fault) {
+  public static Finding skipped(String graph, String fault) {
     return new Finding(
         new Summary(graph, fault, Figures.NONE, Set.of(), null, -1),
         List.of(),
@@ -57,13 +59,13 @@ record Finding(Summary summary, List<Block> matches, List<byte[]> ops, int[] ori
         new int[0]);
   }
 
-  Finding noting(Note note) {
+  public Finding noting(Note note) {
     Set<Note> notes = EnumSet.of(note);
     notes.addAll(summary.notes);
     return with(notes, summary.receipt);
   }
 
-  Finding writtenUnder(long receipt) {
+  public Finding writtenUnder(long receipt) {
     return with(summary.notes, receipt);
   }
 

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
@@ -15,7 +15,7 @@ import java.util.List;
  * @param sequence its two ends, or nothing
  * @param fault why the row cannot be read, or ""; it travels to the task that has the graph
  */
-record Op(
+public record OpRow(
     String kind,
     float value,
     List<String> inputs,
@@ -27,8 +27,8 @@ record Op(
   /** Most ops fit; the default buffer would be cleared for each at 30 times the size. */
   private static final int BUFFER_BYTES = 128;
 
-  static Op at(Schedule schedule, int position) {
-    return new Op(
+  static OpRow at(Schedule schedule, int position) {
+    return new OpRow(
         schedule.kind(position),
         schedule.value(position),
         schedule.inputs(position),
@@ -38,11 +38,11 @@ record Op(
         "");
   }
 
-  static Op unreadable(String fault) {
-    return new Op("", 0, List.of(), List.of(), List.of(), List.of(), fault);
+  public static OpRow unreadable(String fault) {
+    return new OpRow("", 0, List.of(), List.of(), List.of(), List.of(), fault);
   }
 
-  void addTo(Schedule.Builder builder) {
+  public void addTo(Schedule.Builder builder) {
     builder.add(kind, value, inputs, outputs);
     exported.forEach(builder::export);
     if (!sequence.isEmpty()) {
@@ -50,7 +50,7 @@ record Op(
     }
   }
 
-  byte[] pack() {
+  public byte[] pack() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     CodedOutputStream out = CodedOutputStream.newInstance(bytes, BUFFER_BYTES);
     try {
@@ -70,10 +70,10 @@ record Op(
     return bytes.toByteArray();
   }
 
-  static Op unpack(byte[] bytes) {
+  public static OpRow unpack(byte[] bytes) {
     CodedInputStream in = CodedInputStream.newInstance(bytes);
     try {
-      return new Op(
+      return new OpRow(
           in.readString(),
           in.readFloat(),
           strings(in),

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import static java.util.Comparator.comparing;
 
@@ -19,7 +19,7 @@ import org.apache.commons.lang3.StringUtils;
  * Distinct identifiers that say what each match is: its most telling op types and its length, as in
  * {@code MatMul_Softmax_Erf_89}, or {@code MatMul_Softmax_Erf_89_x3} for three of those in a row.
  */
-final class BlockNames {
+public final class BlockNames {
   private static final int TYPES_IN_NAME = 3;
   private static final int LONGEST_TYPE = 32;
 
@@ -35,7 +35,7 @@ final class BlockNames {
   private final int[] units;
   private final int[] repeats;
 
-  BlockNames(Outline outline) {
+  public BlockNames(Outline outline) {
     this.outline = outline;
     Schedule schedule = outline.schedule();
     Map<String, String> typeOfKind = new HashMap<>();
@@ -57,14 +57,14 @@ final class BlockNames {
   }
 
   /** The matches in an order that puts each after those that it calls. */
-  static List<Integer> innerFirst(Outline outline) {
+  public static List<Integer> innerFirst(Outline outline) {
     return IntStream.range(0, outline.matches().size())
         .boxed()
         .sorted(comparing(match -> outline.matches().get(match).length()))
         .toList();
   }
 
-  String name(int match) {
+  public String name(int match) {
     return names[match];
   }
 

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.table;
 
 import io.quern.core.subgraph.InvalidScheduleException;
 import io.quern.core.subgraph.Outline;
@@ -6,6 +6,12 @@ import io.quern.core.subgraph.Schedule;
 import io.quern.jobs.input.LookAlikes;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.input.TableRow;
+import io.quern.jobs.outline.search.BlockNames;
+import io.quern.jobs.outline.search.Finding;
+import io.quern.jobs.outline.search.InvalidGraph;
+import io.quern.jobs.outline.search.OpRow;
+import io.quern.jobs.outline.search.SearchMemory;
+import io.quern.jobs.outline.search.Searcher;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
@@ -26,7 +32,7 @@ import scala.Tuple2;
  * Searches the graphs of an op table. One pass counts each graph's ops. A second shuffles the ops,
  * sorted by graph and position, so that a task builds one schedule at a time as they stream in.
  */
-final class TableGraphs {
+public final class TableGraphs {
   private static final long POSITION_MASK = (1L << OpColumns.POSITION_BITS) - 1;
 
   private TableGraphs() {}
@@ -73,7 +79,7 @@ final class TableGraphs {
     }
   }
 
-  static JavaRDD<Finding> search(
+  public static JavaRDD<Finding> search(
       JobContext context, Table given, boolean ordered, Searcher searcher) {
     OpColumns columns = new OpColumns(given, ordered);
     Table table = given.withText(List.of(given.column("graph"), given.column("kind")));
@@ -134,7 +140,7 @@ final class TableGraphs {
         throw row.bad(
             "in graph %s, %s %s".formatted(Texts.quote(graph), e.reason(), Searcher.WAY_AROUND));
       }
-      return new Tuple2<>(key, Op.unreadable(e.reason()).pack());
+      return new Tuple2<>(key, OpRow.unreadable(e.reason()).pack());
     }
   }
 
@@ -195,7 +201,7 @@ final class TableGraphs {
         while (taken < size) {
           Tuple2<Long, byte[]> next = take();
           long position = next._1() & POSITION_MASK;
-          Op op = Op.unpack(next._2());
+          OpRow op = OpRow.unpack(next._2());
           if (!op.fault().isEmpty()) {
             throw new InvalidGraph("Op " + (taken - 1) + ": " + op.fault());
           } else if (position == lastPosition) {

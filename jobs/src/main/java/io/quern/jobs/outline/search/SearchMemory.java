@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import io.quern.core.subgraph.Schedule;
 import io.quern.jobs.run.JobFailure;
@@ -8,7 +8,7 @@ import java.io.IOException;
 import org.apache.commons.io.function.IOSupplier;
 
 /** Shares an executor's heap among its tasks: graphs too large to fit side by side take turns. */
-final class SearchMemory {
+public final class SearchMemory {
   /** The peak for {@code best} on a transformer's ops, names included. */
   private static final int BYTES_PER_OP = 550;
 
@@ -17,7 +17,7 @@ final class SearchMemory {
   /**
    * Too small a heap is no fault of the graph's, so it stops the run even where graphs are skipped.
    */
-  static <T> T reserve(String graph, long ops, IOSupplier<T> search) throws IOException {
+  public static <T> T reserve(String graph, long ops, IOSupplier<T> search) throws IOException {
     if (ops > Schedule.MAX_OPS) {
       throw new InvalidGraph(
           "It has %s, and the limit is %s. Split the graph."

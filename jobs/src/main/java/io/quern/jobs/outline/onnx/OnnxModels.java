@@ -1,8 +1,12 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
 import io.quern.core.subgraph.Outline;
 import io.quern.jobs.input.InputFile;
+import io.quern.jobs.outline.search.BlockNames;
+import io.quern.jobs.outline.search.Finding;
+import io.quern.jobs.outline.search.SearchMemory;
+import io.quern.jobs.outline.search.Searcher;
 import io.quern.jobs.output.TaskFiles;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
@@ -22,7 +26,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Searches ONNX files. The task that reads a model also rewrites it, so no weight is shuffled. */
-final class OnnxModels {
+public final class OnnxModels {
   private static final Pattern EXTENSION = Pattern.compile("(?i)\\.onnx(\\.\\w+)?$");
 
   /** One file, with its place among all by falling size. */
@@ -34,12 +38,12 @@ final class OnnxModels {
   }
 
   /** Where rewritten models go, and whether their external data will be copied there. */
-  record Rewrite(TaskFiles files, boolean copiesData) implements Serializable {}
+  public record Rewrite(TaskFiles files, boolean copiesData) implements Serializable {}
 
   private final JobContext context;
   private final List<Model> models = new ArrayList<>();
 
-  OnnxModels(JobContext context, List<InputFile> files) {
+  public OnnxModels(JobContext context, List<InputFile> files) {
     this.context = context;
     Searcher.requireFewEnough(files.size());
     Map<String, InputFile> byGraph = new HashMap<>();
@@ -64,7 +68,7 @@ final class OnnxModels {
     return Tasks.each(context, Searcher.deal(context, models)).flatMap(List::iterator);
   }
 
-  JavaRDD<Finding> search(Searcher searcher, @Nullable Rewrite rewrite) {
+  public JavaRDD<Finding> search(Searcher searcher, @Nullable Rewrite rewrite) {
     Storage storage = context.storage();
     return spread()
         .map(

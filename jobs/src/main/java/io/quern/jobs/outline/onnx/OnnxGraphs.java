@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.GraphProto;

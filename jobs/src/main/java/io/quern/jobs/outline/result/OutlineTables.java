@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.result;
 
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.FloatType;
@@ -6,6 +6,8 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
+import io.quern.jobs.outline.search.Finding;
+import io.quern.jobs.outline.search.OpRow;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
@@ -14,10 +16,10 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** The job's tables, each schema beside its rows. */
-final class OutlineTables {
+public final class OutlineTables {
   private static final DataType NAMES = createArrayType(StringType, false);
 
-  static final StructType MATCHES =
+  public static final StructType MATCHES =
       new StructType()
           .add("graph", StringType, false)
           .add("match", IntegerType, false)
@@ -26,7 +28,7 @@ final class OutlineTables {
           .add("saving", DoubleType, false)
           .add("name", StringType, false);
 
-  static final StructType GRAPHS =
+  public static final StructType GRAPHS =
       new StructType()
           .add("graph", StringType, false)
           .add("ops", IntegerType, false)
@@ -36,7 +38,7 @@ final class OutlineTables {
           .add("stored", IntegerType, false);
 
   /** An op table, so it can be searched again. */
-  static final StructType OPS =
+  public static final StructType OPS =
       new StructType()
           .add("graph", StringType, false)
           .add("position", IntegerType, false)
@@ -47,7 +49,7 @@ final class OutlineTables {
           .add("outputs", NAMES, false)
           .add("exported", NAMES, false);
 
-  static final StructType SKIPPED =
+  public static final StructType SKIPPED =
       new StructType().add("graph", StringType, false).add("reason", StringType, false);
 
   private OutlineTables() {}
@@ -83,7 +85,7 @@ final class OutlineTables {
     return IntStream.range(0, finding.ops().size())
         .mapToObj(
             position -> {
-              Op op = Op.unpack(finding.ops().get(position));
+              OpRow op = OpRow.unpack(finding.ops().get(position));
               return RowFactory.create(
                   finding.summary().graph(),
                   position,

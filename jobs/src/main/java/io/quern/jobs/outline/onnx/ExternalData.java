@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.StringStringEntryProto;
@@ -7,7 +7,9 @@ import com.google.protobuf.Message;
 import io.quern.jobs.command.Sources;
 import io.quern.jobs.input.Format;
 import io.quern.jobs.input.InputFile;
-import io.quern.jobs.outline.OnnxModels.Model;
+import io.quern.jobs.outline.onnx.OnnxModels.Model;
+import io.quern.jobs.outline.search.InvalidGraph;
+import io.quern.jobs.outline.search.Searcher;
 import io.quern.jobs.output.Draft;
 import io.quern.jobs.output.TaskFiles;
 import io.quern.jobs.run.JobContext;
@@ -38,7 +40,7 @@ import org.apache.hadoop.fs.Path;
  * model needs its own copy, at the same place relative to it. Models that share a file share a
  * copy.
  */
-final class ExternalData {
+public final class ExternalData {
   /** Absolute on any system, climbing, naming a folder, or holding a control character. */
   private static final Pattern UNSAFE =
       Pattern.compile(
@@ -54,7 +56,7 @@ final class ExternalData {
   private final Map<String, List<Copy>> copiesByGraph = new HashMap<>();
 
   /** Asks each model for its files, and makes those that exist part of the run's identity. */
-  ExternalData(JobContext context, OnnxModels models, Sources sources) throws IOException {
+  public ExternalData(JobContext context, OnnxModels models, Sources sources) throws IOException {
     this.context = context;
     Storage storage = context.storage();
     context.phase("Finding external data");
@@ -114,7 +116,7 @@ final class ExternalData {
   }
 
   /** Streams the files of these graphs into the output, on the executors. */
-  void copy(Set<String> graphs, Draft draft) throws IOException {
+  public void copy(Set<String> graphs, Draft draft) throws IOException {
     List<Copy> copies =
         graphs.stream()
             .flatMap(graph -> copiesByGraph.getOrDefault(graph, List.of()).stream())

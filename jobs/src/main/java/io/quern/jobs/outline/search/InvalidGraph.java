@@ -1,17 +1,17 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 /** A fault in one graph, which {@code --skip-invalid} passes over. The catcher names the graph. */
-final class InvalidGraph extends RuntimeException {
+public final class InvalidGraph extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final String reason;
 
-  InvalidGraph(String reason) {
+  public InvalidGraph(String reason) {
     super(reason);
     this.reason = reason;
   }
 
-  String reason() {
+  public String reason() {
     return reason;
   }
 }

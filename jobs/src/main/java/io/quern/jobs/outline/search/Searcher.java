@@ -1,11 +1,11 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Outliner;
 import io.quern.core.subgraph.Schedule;
 import io.quern.core.subgraph.SearchLimitException;
-import io.quern.jobs.outline.Finding.Note;
+import io.quern.jobs.outline.search.Finding.Note;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
@@ -20,10 +20,10 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 
 /** What a task does with one graph, wherever it came from, and how graphs are dealt to tasks. */
-final class Searcher implements Serializable {
+public final class Searcher implements Serializable {
   private static final long serialVersionUID = 1;
 
-  static final String WAY_AROUND = "--skip-invalid goes on with the other graphs.";
+  public static final String WAY_AROUND = "--skip-invalid goes on with the other graphs.";
 
   /** The driver holds a summary of each, about 400 bytes. */
   private static final int MOST_GRAPHS = 1_000_000;
@@ -35,19 +35,19 @@ final class Searcher implements Serializable {
   private final boolean keepsOps;
   private final boolean skipsInvalid;
 
-  Searcher(OutlineOptions options) {
-    outliner = options.outliner;
-    keepsOps = options.reschedule;
-    skipsInvalid = options.skipInvalid;
+  public Searcher(SearchSettings settings) {
+    outliner = settings.outliner();
+    keepsOps = settings.reschedule();
+    skipsInvalid = settings.skipInvalid();
   }
 
   /** Task t takes the graphs of rank t, t + count and so on, so the largest all start first. */
-  static int taskCount(JobContext context, int graphs) {
+  public static int taskCount(JobContext context, int graphs) {
     return Math.min(graphs, TASKS_PER_CORE * context.parallelism());
   }
 
   /** Deals items that come largest first, as {@link #taskCount} says. */
-  static <T> List<List<T>> deal(JobContext context, List<T> items) {
+  public static <T> List<List<T>> deal(JobContext context, List<T> items) {
     int count = taskCount(context, items.size());
     List<List<T>> tasks = Stream.<List<T>>generate(ArrayList::new).limit(count).toList();
     for (int rank = 0; rank < items.size(); rank++) {
@@ -56,7 +56,7 @@ final class Searcher implements Serializable {
     return tasks;
   }
 
-  static void requireFewEnough(int graphs) {
+  public static void requireFewEnough(int graphs) {
     if (graphs > MOST_GRAPHS) {
       throw JobFailure.badInput(
           "The input has more than %s, the limit. Search them in several runs."
@@ -64,12 +64,12 @@ final class Searcher implements Serializable {
     }
   }
 
-  boolean skipsInvalid() {
+  public boolean skipsInvalid() {
     return skipsInvalid;
   }
 
   /** Runs the work on a graph, and names the graph if it proves invalid. */
-  Finding attempt(String graph, IOSupplier<Finding> work) throws IOException {
+  public Finding attempt(String graph, IOSupplier<Finding> work) throws IOException {
     try {
       return work.get();
     } catch (InvalidGraph e) {
@@ -81,7 +81,7 @@ final class Searcher implements Serializable {
     }
   }
 
-  Outline search(Schedule schedule) {
+  public Outline search(Schedule schedule) {
     try {
       return outliner.search(schedule);
     } catch (SearchLimitException e) {
@@ -93,7 +93,7 @@ final class Searcher implements Serializable {
   }
 
   /** Only the largest graphs get a sketch for the report. */
-  Finding describe(String graph, int rank, Outline outline, BlockNames names) {
+  public Finding describe(String graph, int rank, Outline outline, BlockNames names) {
     Schedule schedule = outline.schedule();
     List<Finding.Block> blocks = new ArrayList<>();
     int stored = outline.topLevel().size();
@@ -115,12 +115,12 @@ final class Searcher implements Serializable {
     Finding.Figures figures =
         new Finding.Figures(
             schedule.size(), outline.total(), outline.left(), blocks.size(), stored);
-    Sketch sketch = rank < OutlineReport.MOST_DRAWN ? Sketch.of(outline, names) : null;
+    Sketch sketch = rank < Sketch.MOST_GRAPHS ? Sketch.of(outline, names) : null;
     int kept = keepsOps ? schedule.size() : 0;
     return new Finding(
         new Finding.Summary(graph, "", figures, notes, sketch, -1),
         blocks,
-        IntStream.range(0, kept).mapToObj(position -> Op.at(schedule, position).pack()).toList(),
+        IntStream.range(0, kept).mapToObj(position -> OpRow.at(schedule, position).pack()).toList(),
         IntStream.range(0, kept).map(outline::originalPosition).toArray());
   }
 }

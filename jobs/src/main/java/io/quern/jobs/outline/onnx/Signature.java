@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import io.quern.core.subgraph.Schedule;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
-import static io.quern.jobs.outline.Models.node;
+import static io.quern.jobs.outline.onnx.Models.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnx.proto.OnnxMl.FunctionProto;
@@ -13,6 +13,7 @@ import com.google.protobuf.UnknownFieldSet;
 import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Outliner;
+import io.quern.jobs.outline.search.BlockNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

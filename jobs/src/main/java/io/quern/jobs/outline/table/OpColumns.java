@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.table;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.input.TableRow;
+import io.quern.jobs.outline.search.InvalidGraph;
+import io.quern.jobs.outline.search.OpRow;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;
@@ -72,12 +74,12 @@ final class OpColumns implements Serializable {
         : row.number();
   }
 
-  Op op(TableRow row) {
+  OpRow op(TableRow row) {
     List<String> sequence = list(row, "sequence");
     if (!sequence.isEmpty() && sequence.size() != 2) {
       throw new InvalidGraph("'sequence' must be two positions, [from, to].");
     }
-    return new Op(
+    return new OpRow(
         text(row, "kind"),
         value(row),
         list(row, "inputs"),

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.GraphProto;
@@ -12,11 +12,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Small ONNX models for tests. */
-final class Models {
+public final class Models {
   private Models() {}
 
   /** Inputs are separated by spaces. */
-  static NodeProto.Builder node(String type, String inputs, String output) {
+  public static NodeProto.Builder node(String type, String inputs, String output) {
     return NodeProto.newBuilder()
         .setOpType(type)
         .setName("to_" + output)
@@ -25,7 +25,7 @@ final class Models {
   }
 
   /** Three layers of MatMul, Add and Relu, from h0 to h3. */
-  static ModelProto.Builder layers() {
+  public static ModelProto.Builder layers() {
     ModelProto.Builder model = ModelProto.newBuilder().setIrVersion(7);
     model.addOpsetImportBuilder().setDomain("").setVersion(17);
     GraphProto.Builder graph = model.getGraphBuilder();
@@ -40,7 +40,7 @@ final class Models {
     return model;
   }
 
-  static ModelProto.Builder withExternalData(String location) {
+  public static ModelProto.Builder withExternalData(String location) {
     ModelProto.Builder model = layers();
     model
         .getGraphBuilder()
@@ -53,7 +53,7 @@ final class Models {
   }
 
   /** An If whose one branch is these nodes, and gives the last one's output. */
-  static NodeProto.Builder branch(String output, NodeProto.Builder... nodes) {
+  public static NodeProto.Builder branch(String output, NodeProto.Builder... nodes) {
     NodeProto.Builder outer = node("If", "condition", output);
     GraphProto.Builder body =
         outer
@@ -68,11 +68,11 @@ final class Models {
     return outer;
   }
 
-  static Path save(Path file, ModelProto.Builder model) {
+  public static Path save(Path file, ModelProto.Builder model) {
     return Quern.write(file, model.build().toByteArray());
   }
 
-  static ModelProto load(Path file) throws IOException {
+  public static ModelProto load(Path file) throws IOException {
     return ModelProto.parseFrom(Files.readAllBytes(file));
   }
 }

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline;
+package io.quern.jobs.outline.search;
 
 import static java.util.Comparator.comparing;
 
@@ -20,7 +20,11 @@ import java.util.stream.IntStream;
  * @param bars the longest blocks, in that order
  * @param complete whether every block has bars
  */
-record Sketch(List<Block> blocks, List<Bars> bars, boolean complete) implements Serializable {
+public record Sketch(List<Block> blocks, List<Bars> bars, boolean complete)
+    implements Serializable {
+  /** More charts than this make the page slow to open. */
+  public static final int MOST_GRAPHS = 30;
+
   /** About one for each pixel of the chart's width, and 70 KB of the page. */
   private static final int MOST_WINDOWS = 1200;
 
@@ -28,14 +32,15 @@ record Sketch(List<Block> blocks, List<Bars> bars, boolean complete) implements 
   private static final int MOST_TYPES = 8;
 
   /** A row of the report's table. */
-  record Block(String name, int length, int count, double saving, String opTypes)
+  public record Block(String name, int length, int count, double saving, String opTypes)
       implements Serializable {}
 
   /** A block in the chart. A run only repeats another block. */
-  record Bars(String name, int length, boolean run, List<Window> windows) implements Serializable {}
+  public record Bars(String name, int length, boolean run, List<Window> windows)
+      implements Serializable {}
 
   /** A window that lies within {@code depth} others. */
-  record Window(int start, int depth) implements Serializable {}
+  public record Window(int start, int depth) implements Serializable {}
 
   static Sketch of(Outline outline, BlockNames names) {
     List<Block> blocks =
