@@ -1,17 +1,19 @@
 package io.quern.jobs.split;
 
 import io.quern.core.PublicApi;
+import io.quern.jobs.split.spec.ExampleSpec;
+import io.quern.jobs.split.spec.Folds;
 import org.jspecify.annotations.Nullable;
 
 /** The options of {@link Audit}. Each is the command's flag of the same name, with its default. */
 @PublicApi
 public final class AuditOptions {
-  final ExampleOptions examples;
+  final ExampleSpec examples;
   final String foldColumn;
   final @Nullable Folds folds;
 
   private AuditOptions(Builder builder) {
-    examples = builder.examples;
+    examples = builder.examples.spec;
     foldColumn = builder.foldColumn;
     folds = builder.folds;
   }

@@ -2,6 +2,8 @@ package io.quern.jobs.split;
 
 import io.quern.core.PublicApi;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.split.score.Leaks;
+import io.quern.jobs.split.score.Scorecard;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

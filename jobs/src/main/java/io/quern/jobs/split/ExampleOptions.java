@@ -2,9 +2,9 @@ package io.quern.jobs.split;
 
 import io.quern.core.PublicApi;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.split.spec.ExampleSpec;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,38 +13,23 @@ import org.jspecify.annotations.Nullable;
  */
 @PublicApi
 public final class ExampleOptions {
-  final List<String> group;
-  final @Nullable String id;
-  final List<String> record;
-  final List<String> labels;
-  final LabelCells cells;
-  final LabelMap.@Nullable Source labelMap;
-  final List<String> balance;
+  final ExampleSpec spec;
 
   private ExampleOptions(Builder builder) {
-    group = List.copyOf(builder.group);
-    id = builder.id;
-    record = List.copyOf(builder.record);
-    labels = List.copyOf(builder.labels);
-    cells = new LabelCells(builder.labelSeparator, builder.labelMin);
-    labelMap = builder.labelMap;
-    balance = List.copyOf(builder.balance);
+    spec =
+        new ExampleSpec(
+            List.copyOf(builder.group),
+            builder.id,
+            List.copyOf(builder.record),
+            List.copyOf(builder.labels),
+            builder.labelSeparator,
+            builder.labelMin,
+            builder.labelMap,
+            List.copyOf(builder.balance));
   }
 
   public static Builder builder() {
     return new Builder();
-  }
-
-  /** The columns by which a header is found. */
-  List<String> named() {
-    return Stream.of(
-            group, Stream.ofNullable(id).toList(), record, labels, BalanceColumn.named(balance))
-        .flatMap(List::stream)
-        .toList();
-  }
-
-  boolean hasIds() {
-    return !group.isEmpty() || id != null || !record.isEmpty();
   }
 
   /** Setters that take several columns add to those given before. */
@@ -56,7 +41,7 @@ public final class ExampleOptions {
     private @Nullable String id;
     private @Nullable String labelSeparator;
     private @Nullable Double labelMin;
-    private LabelMap.@Nullable Source labelMap;
+    private ExampleSpec.@Nullable MapFile labelMap;
 
     private Builder() {}
 
@@ -104,7 +89,7 @@ public final class ExampleOptions {
 
     /** Replaces labels by the table in a file, and drops those that it lacks. */
     public Builder labelMap(String file, String fromColumn, String toColumn) {
-      labelMap = new LabelMap.Source(file, fromColumn, toColumn);
+      labelMap = new ExampleSpec.MapFile(file, fromColumn, toColumn);
       return this;
     }
 

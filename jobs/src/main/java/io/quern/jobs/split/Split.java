@@ -5,6 +5,14 @@ import io.quern.jobs.input.InputFile;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.output.PublishedRun;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.split.aggregate.Aggregation;
+import io.quern.jobs.split.aggregate.GroupTotals;
+import io.quern.jobs.split.aggregate.RowShape;
+import io.quern.jobs.split.assign.Assignment;
+import io.quern.jobs.split.assign.EarlierSplit;
+import io.quern.jobs.split.labels.LabelMap;
+import io.quern.jobs.split.spec.Folds;
+import io.quern.jobs.split.spec.Roles;
 import java.io.IOException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -58,12 +66,13 @@ public final class Split {
         options.method == SplitOptions.Method.PTBXL
             ? shape.inInputOrder()
             : shape.unordered(table, options.rules(folds));
-    Units units = Aggregation.run(context, table, shape, options.examples);
+    GroupTotals totals = Aggregation.run(context, table, shape);
 
     context.phase("Assigning folds");
-    int[] earlierFolds = earlier == null ? new int[0] : earlier.addTo(units, folds);
-    units.checkIds(context);
-    Assignment assignment = new Assignment(context, units, folds, earlierFolds, options);
+    int[] earlierFolds = earlier == null ? new int[0] : earlier.addTo(totals, folds);
+    totals.checkIds(context);
+    Assignment assignment =
+        new Assignment(context, totals, folds, earlierFolds, options.examples, options.search());
     return new SplitResult(context, table, options, assignment);
   }
 }

@@ -2,6 +2,12 @@ package io.quern.jobs.split;
 
 import io.quern.core.PublicApi;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.split.assign.EarlierSplit;
+import io.quern.jobs.split.spec.ExampleSpec;
+import io.quern.jobs.split.spec.Folds;
+import io.quern.jobs.split.spec.Limits;
+import io.quern.jobs.split.spec.OnlyRule;
+import io.quern.jobs.split.spec.SearchSpec;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +26,7 @@ public final class SplitOptions {
     PTBXL
   }
 
-  final ExampleOptions examples;
+  final ExampleSpec examples;
   final Method method;
   final long seed;
   final double effort;
@@ -31,7 +37,7 @@ public final class SplitOptions {
   private final List<String> only;
 
   private SplitOptions(Builder builder) {
-    examples = builder.examples;
+    examples = builder.examples.spec;
     method = builder.method;
     seed = builder.seed;
     effort = builder.effort;
@@ -55,6 +61,10 @@ public final class SplitOptions {
     }
     earlier.requireFolds(folds);
     return folds;
+  }
+
+  SearchSpec search() {
+    return new SearchSpec(method == Method.PTBXL, seed, effort, cover, extend != null);
   }
 
   List<OnlyRule> rules(Folds among) {
@@ -141,7 +151,7 @@ public final class SplitOptions {
       } else if (method == Method.PTBXL && seed >>> Integer.SIZE != 0) {
         throw JobFailure.usage(
             "--method ptbxl takes a --seed from 0 to 4294967295, as NumPy does.");
-      } else if (extend != null && !examples.hasIds()) {
+      } else if (extend != null && !examples.spec.hasIds()) {
         throw JobFailure.usage(
             "--extend needs --group or --id, since row numbers change as data grows.");
       } else if (only.size() > Limits.RULES) {

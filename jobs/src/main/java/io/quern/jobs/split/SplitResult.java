@@ -5,6 +5,10 @@ import io.quern.jobs.input.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.assign.Assignment;
+import io.quern.jobs.split.assign.FoldTable;
+import io.quern.jobs.split.score.Scorecard;
+import io.quern.jobs.split.spec.Roles;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +35,7 @@ public final class SplitResult {
   SplitResult(JobContext context, Table table, SplitOptions options, Assignment assignment) {
     this.context = context;
     this.table = table;
-    roles = assignment.units.shape.roles();
+    roles = assignment.totals.shape.roles();
     foldName = options.foldName;
     scorecard = assignment.scorecard;
     folds = assignment.table;

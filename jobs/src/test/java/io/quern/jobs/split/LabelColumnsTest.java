@@ -2,6 +2,7 @@ package io.quern.jobs.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quern.jobs.split.spec.Limits;
 import io.quern.jobs.testing.Quern;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,0 +1,254 @@
+package io.quern.jobs.split.aggregate;
+
+import io.quern.core.strata.Groups;
+import io.quern.jobs.input.LookAlikes;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Memory;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.labels.LabelNotes;
+import io.quern.jobs.split.labels.StratumNumbers;
+import io.quern.jobs.split.labels.StratumNumbers.Stratum;
+import io.quern.jobs.split.labels.Varints;
+import io.quern.jobs.split.spec.Limits;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.objects.Object2IntLinkedOpenHashMap;
+import it.unimi.dsi.fastutil.objects.Object2IntMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * The sums of {@link GroupSummer} on the driver. Units are numbered in an order that depends only
+ * on their ids, and their labels stay packed until it is known which units make a group.
+ */
+public final class GroupTotals {
+  /** The kernel's tables and the scores, in longs and doubles. */
+  private static final int BYTES_A_CELL = 48;
+
+  public final RowShape shape;
+  public final LabelNotes notes;
+  public final GroupIds ids;
+  public final TiedIds ties;
+  final long[] firstRows;
+  public final long[] rows;
+  public final int[] examples;
+  public final long[] failedRules;
+
+  /** In an audit, each unit's fold as an index into {@link #foldNames}. */
+  public final int[] folds;
+
+  private final Object2IntMap<String> foldNumbers = new Object2IntLinkedOpenHashMap<>();
+  private final int[] idsOfUnits;
+  private final List<byte[]> packets;
+
+  /** Where each unit's labels are: the packet, and in the low half the position. */
+  private final long[] labelPlaces;
+
+  private final List<Stratum> names;
+
+  /** By packet, the place in {@link #names} of each of its own names. */
+  private final List<int[]> numberings = new ArrayList<>();
+
+  GroupTotals(RowShape shape, List<byte[]> packets, int count, LabelNotes notes) {
+    this.shape = shape;
+    this.packets = packets;
+    this.notes = notes;
+    ids = new GroupIds(shape.roles());
+    ties = new TiedIds(ids);
+    firstRows = new long[count];
+    rows = new long[count];
+    examples = new int[count];
+    failedRules = new long[count];
+    folds = new int[count];
+    idsOfUnits = new int[Math.multiplyExact(count, ids.columnCount())];
+    labelPlaces = new long[count];
+    StratumNumbers seen = new StratumNumbers();
+    int unit = 0;
+    for (int packet = 0; packet < packets.size(); packet++) {
+      Varints.Reader in = new Varints.Reader(packets.get(packet));
+      int end = unit + in.integer();
+      int[] numbering = new int[in.integer()];
+      Arrays.setAll(numbering, number -> seen.number(Stratum.read(in)));
+      numberings.add(numbering);
+      for (; unit < end; unit++) {
+        readUnit(in, packet, unit);
+      }
+    }
+    names = seen.all().stream().sorted(StratumNumbers.ORDER).toList();
+    int[] places = new int[names.size()];
+    IntStream.range(0, places.length)
+        .forEach(place -> places[seen.number(names.get(place))] = place);
+    numberings.forEach(numbering -> Arrays.setAll(numbering, number -> places[numbering[number]]));
+  }
+
+  private void readUnit(Varints.Reader in, int packet, int unit) {
+    readKey(new Varints.Reader(in.bytes()), unit);
+    firstRows[unit] = in.number();
+    rows[unit] = in.number();
+    examples[unit] = in.integer();
+    failedRules[unit] = in.number();
+    labelPlaces[unit] = (long) packet << 32 | in.position();
+    in.skipBytes();
+  }
+
+  private void readKey(Varints.Reader key, int unit) {
+    for (int column = 0; column < ids.columnCount(); column++) {
+      byte[] id = key.bytes();
+      idsOfUnits[unit * ids.columnCount() + column] =
+          id.length == 0 ? KeyTable.ABSENT : ids.add(column, id);
+    }
+    if (ids.columnCount() > 1) {
+      int first = firstId(unit);
+      forEachId(unit, id -> ties.tie(first, id));
+    }
+    if (shape.foldColumn() != null) {
+      String fold = key.text();
+      foldNumbers.putIfAbsent(fold, foldNumbers.size());
+      folds[unit] = foldNumbers.getInt(fold);
+      if (foldNumbers.size() > Limits.FOLDS) {
+        throw JobFailure.badInput(
+            "The column %s holds more than %s. Name the folds with --fold-column."
+                .formatted(
+                    Texts.quote(shape.foldColumn()), Texts.count(Limits.FOLDS, "distinct value")));
+      }
+    }
+  }
+
+  public int count() {
+    return rows.length;
+  }
+
+  public List<String> foldNames() {
+    return List.copyOf(foldNumbers.keySet());
+  }
+
+  public int firstId(int unit) {
+    int at = unit * ids.columnCount();
+    while (idsOfUnits[at] == KeyTable.ABSENT) {
+      at++;
+    }
+    return idsOfUnits[at];
+  }
+
+  public void forEachId(int unit, IntConsumer action) {
+    for (int at = unit * ids.columnCount(); at < (unit + 1) * ids.columnCount(); at++) {
+      if (idsOfUnits[at] != KeyTable.ABSENT) {
+        action.accept(idsOfUnits[at]);
+      }
+    }
+  }
+
+  /** The number of rows that have each id. */
+  public long[] rowsById() {
+    long[] byId = new long[ids.size()];
+    for (int unit = 0; unit < count(); unit++) {
+      long unitRows = rows[unit];
+      forEachId(unit, id -> byId[id] += unitRows);
+    }
+    return byId;
+  }
+
+  /** Ids of an earlier run count too: an export that starts to write 7.0 for 7 moves everyone. */
+  public void checkIds(JobContext context) {
+    long[] rowsById = rowsById();
+    for (int column = 0; column < ids.columnCount() && !shape.roles().byRowNumber(); column++) {
+      LookAlikes.checkIds(
+          context, ids.columnName(column), ids.ofColumn(column), ids::text, rowsById);
+    }
+  }
+
+  /** The labels alone. They come first among the {@link #strata}. */
+  public List<String> labels() {
+    return names.stream().filter(Stratum::isLabel).map(Stratum::text).toList();
+  }
+
+  /** Everything that is balanced, in the kernel's numbering. */
+  public List<String> strata() {
+    return names.stream()
+        .map(
+            name ->
+                name.isLabel()
+                    ? name.text()
+                    : shape.balanced().get(name.source() - 1).describe(name.text()))
+        .toList();
+  }
+
+  /** Numbers the sets of tied units from 0, by their first unit, and gives that of each unit. */
+  public int[] clusters(boolean inInputOrder) {
+    int[] order = IntStream.range(0, count()).toArray();
+    if (inInputOrder) {
+      IntArrays.quickSort(order, (a, b) -> Long.compare(firstRows[a], firstRows[b]));
+    }
+    int[] numbersFromOne = new int[ids.size()];
+    int[] clusters = new int[count()];
+    int next = 0;
+    for (int unit : order) {
+      int root = ties.root(firstId(unit));
+      numbersFromOne[root] = numbersFromOne[root] == 0 ? ++next : numbersFromOne[root];
+      clusters[unit] = numbersFromOne[root] - 1;
+    }
+    return clusters;
+  }
+
+  /** The kernel's input. Every group from 0 to the last must have a unit. */
+  public Groups groups(int[] groupOfUnit, int foldCount) {
+    requireRoom(foldCount);
+    long[] byGroup =
+        IntStream.range(0, count())
+            .mapToLong(unit -> (long) groupOfUnit[unit] << 32 | unit)
+            .sorted()
+            .toArray();
+    Groups.Builder builder = Groups.builder(names.size());
+    int labelCount = labels().size();
+    for (int i = 0; i < byGroup.length; i++) {
+      addLabels((int) byGroup[i], labelCount, builder);
+      if (i + 1 == byGroup.length || byGroup[i + 1] >>> 32 != byGroup[i] >>> 32) {
+        builder.endGroup();
+      }
+    }
+    return builder.build();
+  }
+
+  private void requireRoom(int foldCount) {
+    long cells = (long) names.size() * foldCount;
+    String what = Texts.count(names.size(), "label") + " in " + Texts.count(foldCount, "fold");
+    if (cells > Limits.CELLS) {
+      throw JobFailure.badInput(
+          "%s make more than %s to balance. Use fewer folds, or roll codes up with --label-map."
+              .formatted(what, Texts.count(Limits.CELLS, "count")));
+    }
+    Memory.requireOnDriver(cells * BYTES_A_CELL, what, "");
+  }
+
+  private void addLabels(int unit, int labelCount, Groups.Builder builder) {
+    int packet = (int) (labelPlaces[unit] >>> 32);
+    int[] numbering = numberings.get(packet);
+    Varints.Reader in =
+        new Varints.Reader(
+            new Varints.Reader(packets.get(packet), (int) labelPlaces[unit]).bytes());
+    IntArrayList labels = new IntArrayList();
+    int unlisted = examples[unit];
+    for (int count = in.integer(); count > 0; count = in.integer()) {
+      labels.clear();
+      for (int left = in.integer(); left > 0; left--) {
+        int number = numbering[in.integer()];
+        if (number < labelCount) {
+          labels.add(number);
+        } else {
+          builder.addLabel(number, count);
+        }
+      }
+      GroupSummer.sortDistinct(labels);
+      builder.addExamples(count, labels.toIntArray());
+      unlisted -= count;
+    }
+    builder.addExamples(unlisted);
+    while (in.hasMore()) {
+      builder.addLabel(numbering[in.integer()], in.integer());
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package io.quern.jobs.split.aggregate;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.split.spec.Limits;
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.io.Serializable;
+import java.util.Arrays;
+
+/**
+ * Numbers byte strings from 0 in the order first seen. It is three arrays, about 20 bytes a key
+ * beside the key itself, so that millions of ids are cheap to hold and to broadcast.
+ */
+public final class KeyTable implements Serializable {
+  private static final long serialVersionUID = 1;
+  public static final int ABSENT = -1;
+
+  private static final long FNV_OFFSET = 0xcbf29ce484222325L;
+  private static final long FNV_PRIME = 0x100000001b3L;
+
+  private byte[] pool = new byte[64];
+  private int[] starts = new int[16];
+
+  /**
+   * A key's number plus 1, or 0 where free. At most half are taken. A sent copy only reads keys.
+   */
+  private transient int[] slots = new int[16];
+
+  private int size;
+
+  /** Orders the groups, so a change here would change every user's folds. */
+  public static long hash(byte[] key) {
+    return hash(key, 0);
+  }
+
+  public static long hash(byte[] key, int salt) {
+    return hash(key, 0, key.length, salt);
+  }
+
+  private static long hash(byte[] bytes, int from, int to, int salt) {
+    long hash = FNV_OFFSET + salt;
+    for (int i = from; i < to; i++) {
+      hash = (hash ^ (bytes[i] & 0xff)) * FNV_PRIME;
+    }
+    return HashCommon.murmurHash3(hash);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** The key's number, which is the former {@link #size} if the key is new. */
+  public int add(byte[] key) {
+    int slot = slotOf(key);
+    if (slots[slot] > 0) {
+      return slots[slot] - 1;
+    }
+    if (key.length > Limits.ID_BYTES - starts[size]) {
+      throw JobFailure.badInput(
+          "The group ids are past the limit of 2 GB of text. Number the groups, or split the table in parts.");
+    }
+    int end = starts[size] + key.length;
+    pool = ByteArrays.grow(pool, end);
+    System.arraycopy(key, 0, pool, starts[size], key.length);
+    starts = IntArrays.grow(starts, size + 2);
+    starts[++size] = end;
+    slots[slot] = size;
+    if (size > slots.length / 2) {
+      rehash();
+    }
+    return size - 1;
+  }
+
+  public byte[] key(int number) {
+    return Arrays.copyOfRange(pool, starts[number], starts[number + 1]);
+  }
+
+  /** Compares two keys by their bytes, unsigned. */
+  public int compare(int one, int other) {
+    return Arrays.compareUnsigned(
+        pool, starts[one], starts[one + 1], pool, starts[other], starts[other + 1]);
+  }
+
+  private int slotOf(byte[] key) {
+    int mask = slots.length - 1;
+    int slot = (int) hash(key) & mask;
+    while (slots[slot] > 0
+        && !Arrays.equals(pool, starts[slots[slot] - 1], starts[slots[slot]], key, 0, key.length)) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  private void rehash() {
+    slots = new int[Math.multiplyExact(slots.length, 2)];
+    int mask = slots.length - 1;
+    for (int number = 0; number < size; number++) {
+      int slot = (int) hash(pool, starts[number], starts[number + 1], 0) & mask;
+      while (slots[slot] > 0) {
+        slot = (slot + 1) & mask;
+      }
+      slots[slot] = number + 1;
+    }
+  }
+}

@@ -1,0 +1,206 @@
+package io.quern.jobs.split.aggregate;
+
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.labels.LabelNotes;
+import io.quern.jobs.split.labels.StratumNumbers;
+import io.quern.jobs.split.labels.Varints;
+import io.quern.jobs.split.spec.Limits;
+import io.quern.jobs.split.spec.Roles;
+import io.quern.jobs.split.spec.Scalars;
+import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/**
+ * The map side of the shuffle: packs a task's rows into blocks for {@link GroupSummer}, keyed by
+ * reducer. The key after the last reducer's takes the task's {@link LabelNotes}.
+ *
+ * <p>A row is its key, its place in the order of groups, its number, the rules it fails, its
+ * record, and its labels. A label is spelled out the first time that a block has it.
+ */
+final class RowPacker {
+  /** Large enough that Spark's cost for each block is nothing, and small beside a task's heap. */
+  private static final int BUFFERED_BYTES = 16 << 20;
+
+  private final RowShape shape;
+  private final Iterator<TableRow> rows;
+  private final int[][] idPlaces;
+  private final int[] recordPlaces;
+  private final int[] balancedPlaces;
+  private final int[] conditionPlaces;
+  private final int[] contentPlaces;
+  private final int[] foldPlaces;
+
+  private final StratumNumbers names = new StratumNumbers();
+  private final LabelNotes notes = new LabelNotes();
+  private final Varints.Writer key = new Varints.Writer();
+  private final IntArrayList numbers = new IntArrayList();
+  private final Varints.Writer[] blocks;
+  private final BitSet[] spelled;
+  private final Queue<Tuple2<Integer, byte[]>> ready = new ArrayDeque<>();
+  private boolean ended;
+
+  RowPacker(RowShape shape, Iterator<TableRow> rows, int reducers) {
+    this.shape = shape;
+    this.rows = rows;
+    List<String> scanned = shape.columns();
+    idPlaces = shape.roles().idPlaces(scanned);
+    recordPlaces = Roles.places(scanned, shape.roles().record());
+    balancedPlaces =
+        shape.balanced().stream().mapToInt(column -> scanned.indexOf(column.name)).toArray();
+    conditionPlaces =
+        shape.conditions().stream().mapToInt(rule -> scanned.indexOf(rule.column())).toArray();
+    contentPlaces = Roles.places(scanned, shape.content());
+    foldPlaces =
+        shape.foldColumn() == null ? new int[0] : new int[] {scanned.indexOf(shape.foldColumn())};
+    blocks = new Varints.Writer[reducers];
+    spelled = new BitSet[reducers];
+    Arrays.setAll(blocks, reducer -> new Varints.Writer());
+    Arrays.setAll(spelled, reducer -> new BitSet());
+  }
+
+  /** The next block, or null after the last. */
+  @Nullable Tuple2<Integer, byte[]> next() {
+    if (ready.isEmpty() && !ended) {
+      long buffered = 0;
+      while (buffered < BUFFERED_BYTES && rows.hasNext()) {
+        buffered += pack(rows.next());
+      }
+      for (int reducer = 0; reducer < blocks.length; reducer++) {
+        if (blocks[reducer].size() > 0) {
+          ready.add(new Tuple2<>(reducer, blocks[reducer].take()));
+          spelled[reducer].clear();
+        }
+      }
+      ended = !rows.hasNext();
+      if (ended) {
+        ready.add(new Tuple2<>(blocks.length, notes.pack()));
+      }
+    }
+    return ready.poll();
+  }
+
+  /** Returns the bytes added. */
+  private int pack(TableRow row) {
+    byte[] unit = unitKey(row);
+    List<String> labels = shape.labels().read(row, notes);
+    numberLabels(row, labels);
+    long order = shape.roles().byRowNumber() ? contentHash(row, labels) : KeyTable.hash(unit);
+    // By the high bits, so that the reducers' outputs in turn are in order however many there are.
+    int reducer = (int) (((order >>> 32) * blocks.length) >>> 32);
+    Varints.Writer block = blocks[reducer];
+    int before = block.size();
+    block.bytes(unit).number(shape.roles().byRowNumber() ? order : 0);
+    block.number(shape.numbered() ? row.number() : 0).number(failedRules(row));
+    block.text(recordPlaces.length == 0 ? "" : required(row, recordPlaces, "record"));
+    block.number(numbers.size());
+    for (int i = 0; i < numbers.size(); i++) {
+      int number = numbers.getInt(i);
+      boolean first = !spelled[reducer].get(number);
+      block.number(2L * number + (first ? 1 : 0));
+      if (first) {
+        names.get(number).write(block);
+        spelled[reducer].set(number);
+      }
+    }
+    return block.size() - before;
+  }
+
+  private byte[] unitKey(TableRow row) {
+    boolean identified = false;
+    for (int[] places : idPlaces) {
+      String id = Roles.id(row, places);
+      identified |= !id.isEmpty();
+      key.text(id);
+    }
+    if (!identified) {
+      throw empty(row, shape.roles().idNames(), "group");
+    }
+    return key.text(foldPlaces.length == 0 ? "" : required(row, foldPlaces, "fold").strip()).take();
+  }
+
+  private String required(TableRow row, int[] places, String what) {
+    String value = Roles.id(row, places);
+    if (value.isEmpty()) {
+      throw empty(row, Arrays.stream(places).mapToObj(shape.columns()::get).toList(), what);
+    }
+    return value;
+  }
+
+  private static RuntimeException empty(TableRow row, List<String> columns, String what) {
+    return row.bad(
+        "there is no value in %s, so the row has no %s. Fill it in, or leave such rows out with --where."
+            .formatted(Texts.quoteAll(columns), what));
+  }
+
+  /** Leaves the distinct labels and levels of the row in {@code numbers}. */
+  private void numberLabels(TableRow row, List<String> labels) {
+    numbers.clear();
+    for (String label : labels) {
+      numbers.add(number(row, StratumNumbers.LABELS, label));
+    }
+    if (GroupSummer.sortDistinct(numbers)) {
+      notes.sawRepeats();
+    }
+    for (int column = 0; column < balancedPlaces.length; column++) {
+      numbers.add(
+          number(row, column + 1, shape.balanced().get(column).level(row, balancedPlaces[column])));
+    }
+  }
+
+  private int number(TableRow row, int source, String text) {
+    if (text.length() > Limits.LABEL_LENGTH) {
+      throw row.bad(
+          "the label %s is longer than %s. Check --labels, --balance and --label-separator."
+              .formatted(Texts.quote(text), Texts.count(Limits.LABEL_LENGTH, "character")));
+    }
+    return names.number(source, text);
+  }
+
+  private long failedRules(TableRow row) {
+    long failed = 0;
+    for (int rule = 0; rule < conditionPlaces.length; rule++) {
+      failed |=
+          shape.conditions().get(rule).isMetBy(row.text(conditionPlaces[rule])) ? 0 : 1L << rule;
+    }
+    return failed;
+  }
+
+  /**
+   * Stands in for the id of a row that has none, so that its fold follows it when rows are
+   * shuffled. It goes by values, and not by their spelling or by the order of columns and labels.
+   */
+  private long contentHash(TableRow row, List<String> labels) {
+    long hash = labels.stream().mapToLong(RowPacker::valueHash).distinct().sum();
+    for (int place : contentPlaces) {
+      Object cell = row.get(place);
+      hash +=
+          cell == null
+              ? 0
+              : cell instanceof Number number
+                  ? valueHash(number.doubleValue())
+                  : valueHash(cell.toString());
+    }
+    return HashCommon.murmurHash3(hash);
+  }
+
+  private static long valueHash(String text) {
+    double value = Scalars.value(text);
+    return Double.isNaN(value)
+        ? HashCommon.murmurHash3((long) text.toLowerCase(Locale.ROOT).hashCode())
+        : valueHash(value);
+  }
+
+  private static long valueHash(double value) {
+    return HashCommon.murmurHash3(~Double.doubleToLongBits(value));
+  }
+}

@@ -1,0 +1,59 @@
+package io.quern.jobs.split.assign;
+
+import io.quern.jobs.split.aggregate.GroupIds;
+import io.quern.jobs.split.aggregate.KeyTable;
+import io.quern.jobs.split.spec.Limits;
+import it.unimi.dsi.fastutil.HashCommon;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Finds the fold of an id in one memory access, where {@link GroupIds} takes several. A slot holds
+ * the id's hash with the fold in its low bits. It is exact for the ids that it was built from,
+ * because building starts again with another salt if two of them cannot be told apart.
+ */
+final class FoldIndex implements Serializable {
+  private static final long serialVersionUID = 1;
+  static final int ABSENT = -1;
+
+  /** Holds {@link Limits#FOLDS}, counted from 1 so that 0 is a free slot. */
+  private static final long FOLD_BITS = 0x3ff;
+
+  private static final float LOAD_FACTOR = 0.6f;
+
+  private final long[] slots;
+  private int salt;
+
+  FoldIndex(GroupIds ids, IntUnaryOperator foldOfId) {
+    slots = new long[HashCommon.arraySize(ids.size(), LOAD_FACTOR)];
+    while (!fill(ids, foldOfId)) {
+      Arrays.fill(slots, 0);
+      salt++;
+    }
+  }
+
+  private boolean fill(GroupIds ids, IntUnaryOperator foldOfId) {
+    for (int id = 0; id < ids.size(); id++) {
+      long hash = KeyTable.hash(ids.key(id), salt);
+      int slot = slotOf(hash);
+      if (slots[slot] != 0) {
+        return false;
+      }
+      slots[slot] = (hash & ~FOLD_BITS) | (foldOfId.applyAsInt(id) + 1);
+    }
+    return true;
+  }
+
+  int fold(int column, String id) {
+    return (int) (slots[slotOf(KeyTable.hash(GroupIds.key(column, id), salt))] & FOLD_BITS) - 1;
+  }
+
+  private int slotOf(long hash) {
+    int slot = (int) hash & (slots.length - 1);
+    while (slots[slot] != 0 && ((slots[slot] ^ hash) & ~FOLD_BITS) != 0) {
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    return slot;
+  }
+}

@@ -1,0 +1,161 @@
+package io.quern.jobs.split.labels;
+
+import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.Table;
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.spec.ExampleSpec;
+import io.quern.jobs.split.spec.Limits;
+import io.quern.jobs.split.spec.Roles;
+import io.quern.jobs.split.spec.Scalars;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.NumericType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column whose values, or quantile bins, are balanced as labels are. Each of those is a level.
+ */
+public final class BalanceColumn implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private static final Pattern BINNED = Pattern.compile("(.+):(\\d{1,9})");
+  private static final int UNBINNED = -1;
+  private static final String MISSING = "";
+
+  public final String name;
+  private final double @Nullable [] edges;
+
+  private BalanceColumn(String name, double @Nullable [] edges) {
+    this.name = name;
+    this.edges = edges;
+  }
+
+  /** Takes one pass over the table if any column is binned. */
+  public static List<BalanceColumn> resolve(JobContext context, Table table, List<String> options) {
+    Map<String, Integer> bins = new LinkedHashMap<>();
+    options.stream()
+        .flatMap(
+            option ->
+                table.has(ExampleSpec.withoutBins(option))
+                    ? Stream.of(option)
+                    : Stream.of(option.split(",", -1)))
+        .forEach(option -> addColumns(table, option, bins));
+    List<String> binned =
+        bins.keySet().stream()
+            .filter(column -> bins.getOrDefault(column, UNBINNED) != UNBINNED)
+            .toList();
+    List<Quantiles> quantiles = binned.isEmpty() ? List.of() : measure(context, table, binned);
+    List<BalanceColumn> columns = new ArrayList<>();
+    bins.forEach(
+        (column, count) ->
+            columns.add(
+                new BalanceColumn(
+                    column,
+                    count == UNBINNED
+                        ? null
+                        : quantiles.get(binned.indexOf(column)).edges(count))));
+    return columns;
+  }
+
+  private static void addColumns(Table table, String option, Map<String, Integer> bins) {
+    Matcher binned = BINNED.matcher(option);
+    if (table.has(option) || !binned.matches()) {
+      table
+          .columns(List.of(option))
+          .forEach(column -> bins.put(Roles.plain(table, "--balance", column), UNBINNED));
+      return;
+    }
+    int count = Integer.parseInt(binned.group(2));
+    if (count < 2 || count > Limits.BINS) {
+      throw JobFailure.usage(
+          "--balance takes 2 to %s, not %d.".formatted(Texts.count(Limits.BINS, "bin"), count));
+    }
+    for (String column : table.columns(List.of(binned.group(1)))) {
+      // A table with no rows has no types, and is refused for what it is.
+      if (!(table.type(column) instanceof NumericType) && table.count() > 0) {
+        throw JobFailure.badInput(
+            table
+                    .whyNotNumeric(column)
+                    .orElse("The column %s does not hold numbers.".formatted(Texts.quote(column)))
+                + " Only numbers can be binned; leave out the :%d to balance each value."
+                    .formatted(count));
+      }
+      bins.put(column, count);
+    }
+  }
+
+  private static List<Quantiles> measure(JobContext context, Table table, List<String> columns) {
+    context.phase("Finding quantiles");
+    int width = columns.size();
+    List<Quantiles> merged = count(List.<TableRow>of().iterator(), width);
+    for (List<Quantiles> part :
+        Tasks.collect(
+            table.scan(columns).mapPartitions(rows -> List.of(count(rows, width)).iterator()))) {
+      for (int column = 0; column < width; column++) {
+        merged.set(column, merged.get(column).merge(part.get(column)));
+      }
+    }
+    return merged;
+  }
+
+  private static List<Quantiles> count(Iterator<TableRow> rows, int width) {
+    List<Quantiles> quantiles =
+        new ArrayList<>(Stream.generate(Quantiles::new).limit(width).toList());
+    rows.forEachRemaining(
+        row -> {
+          for (int column = 0; column < width; column++) {
+            if (row.get(column) instanceof Number number && !Double.isNaN(number.doubleValue())) {
+              quantiles.get(column).add(number.doubleValue());
+            }
+          }
+        });
+    return quantiles;
+  }
+
+  /** The level of a row's cell. It goes by value, so 1 and 1.0 are one level. */
+  public String level(TableRow row, int column) {
+    Object cell = row.get(column);
+    if (cell instanceof Number number
+        && (edges != null || cell instanceof Double || cell instanceof Float)) {
+      double value = number.doubleValue();
+      if (Double.isNaN(value)) {
+        return MISSING;
+      } else if (edges == null) {
+        return Scalars.show(value);
+      }
+      int found = Arrays.binarySearch(edges, value + 0.0);
+      return Integer.toString(found < 0 ? ~found : found);
+    }
+    String text = cell == null ? MISSING : cell.toString().strip();
+    return Spelling.isMissing(text) ? MISSING : text;
+  }
+
+  /** A level as the balance table names it: "sex=F", or "45<age<=60". */
+  public String describe(String level) {
+    if (level.equals(MISSING)) {
+      return name + " missing";
+    } else if (edges == null) {
+      return name + "=" + level;
+    }
+    int bin = Integer.parseInt(level);
+    if (bin == edges.length) {
+      return bin == 0 ? name + " present" : name + ">" + Scalars.show(edges[bin - 1]);
+    }
+    return (bin == 0 ? "" : Scalars.show(edges[bin - 1]) + "<")
+        + name
+        + "<="
+        + Scalars.show(edges[bin]);
+  }
+}

@@ -1,0 +1,130 @@
+package io.quern.jobs.split.labels;
+
+import io.quern.jobs.input.Table;
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.spec.ExampleSpec;
+import io.quern.jobs.split.spec.Roles;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the labels of a row from its label columns, which stand first in the scan. */
+public final class RowLabels implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  public final List<String> columns;
+  private final boolean[] nested;
+  public final LabelCells cells;
+  private final @Nullable Broadcast<Map<String, String[]>> map;
+
+  public RowLabels(
+      Table table, ExampleSpec examples, @Nullable Broadcast<Map<String, String[]>> map) {
+    this.map = map;
+    columns = table.columns(examples.labels());
+    cells = new LabelCells(examples.labelSeparator(), examples.labelMin());
+    nested = new boolean[columns.size()];
+    for (int column = 0; column < nested.length; column++) {
+      DataType type = table.schema().apply(columns.get(column)).dataType();
+      if (type instanceof UserDefinedType
+          || (type instanceof ArrayType array && Roles.isNested(array.elementType()))) {
+        throw JobFailure.badInput(
+            "The label column %s is of type %s. Give single values, an array of them or a map."
+                .formatted(Texts.quote(columns.get(column)), type.simpleString()));
+      }
+      nested[column] = Roles.isNested(type);
+    }
+  }
+
+  /** The labels, which may repeat. */
+  public List<String> read(TableRow row, LabelNotes notes) {
+    List<String> labels = new ArrayList<>();
+    for (int column = 0; column < nested.length; column++) {
+      notes.saw(readCell(row, column, labels));
+    }
+    return map == null ? labels : rolledUp(labels, map.value(), notes);
+  }
+
+  /** The first cell of a form. It takes a pass over the table, so it is for errors. */
+  public LabelNotes.Sighting find(Table table, LabelForm form) {
+    String[] found =
+        table
+            .scanNumbered(columns)
+            .filter(row -> columnOf(row, form) >= 0)
+            .map(row -> new String[] {row.place(), describe(row, columnOf(row, form))})
+            .first();
+    return new LabelNotes.Sighting(found[0], found[1]);
+  }
+
+  private int columnOf(TableRow row, LabelForm form) {
+    return IntStream.range(0, nested.length)
+        .filter(column -> readCell(row, column, new ArrayList<>()) == form)
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private String describe(TableRow row, int column) {
+    return "%s in the column %s"
+        .formatted(Texts.quote(String.valueOf(row.text(column))), Texts.quote(columns.get(column)));
+  }
+
+  private LabelForm readCell(TableRow row, int column, List<String> labels) {
+    try {
+      return parseCell(row, column, labels);
+    } catch (MalformedCell e) {
+      throw row.bad(describe(row, column) + " " + e.getMessage() + ".");
+    }
+  }
+
+  private LabelForm parseCell(TableRow row, int column, List<String> labels) throws MalformedCell {
+    Object cell = nested[column] ? row.get(column) : row.text(column);
+    if (cell instanceof String text) {
+      return nested.length == 1
+          ? cells.readText(text, labels)
+          : cells.readOneOfSeveral(columns.get(column), text, labels);
+    } else if (cell instanceof List<?> items) {
+      return cells.readItems(items, labels);
+    } else if (cell instanceof Row fields) {
+      return cells.readEntries(presentFields(fields), labels);
+    }
+    return cells.readEntries(
+        (Map<?, ?>) Objects.requireNonNullElse(cell, Collections.emptyMap()), labels);
+  }
+
+  /** pandas saves dictionaries to Parquet as a struct, with null for the keys that a row lacks. */
+  private static Map<String, Object> presentFields(Row struct) {
+    Map<String, Object> present = new LinkedHashMap<>();
+    for (int field = 0; field < struct.size(); field++) {
+      if (!struct.isNullAt(field)) {
+        present.put(struct.schema().fields()[field].name(), struct.get(field));
+      }
+    }
+    return present;
+  }
+
+  private static List<String> rolledUp(
+      List<String> codes, Map<String, String[]> map, LabelNotes notes) {
+    List<String> labels = new ArrayList<>();
+    for (String code : codes) {
+      String[] mapped = map.get(code);
+      if (mapped == null) {
+        notes.dropped(code, 1);
+      } else {
+        Collections.addAll(labels, mapped);
+      }
+    }
+    return labels;
+  }
+}

@@ -1,0 +1,112 @@
+package io.quern.jobs.split.labels;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/**
+ * Numbers and strings packed into bytes, which any Spark serializer moves at the cost of a copy.
+ */
+public final class Varints {
+  private static final int MORE = 0x80;
+  private static final int BITS = 7;
+
+  private Varints() {}
+
+  public static final class Writer {
+    private byte[] bytes = new byte[64];
+    private int size;
+
+    /** Takes a byte for each 7 bits up to the highest that is set. */
+    public Writer number(long value) {
+      reserve(Long.SIZE / BITS + 1);
+      for (; value >>> BITS != 0; value >>>= BITS) {
+        bytes[size++] = (byte) (value | MORE);
+      }
+      bytes[size++] = (byte) value;
+      return this;
+    }
+
+    public Writer bytes(byte[] value) {
+      number(value.length);
+      reserve(value.length);
+      System.arraycopy(value, 0, bytes, size, value.length);
+      size += value.length;
+      return this;
+    }
+
+    public Writer text(String value) {
+      return bytes(value.getBytes(UTF_8));
+    }
+
+    public int size() {
+      return size;
+    }
+
+    /** Gives what was written, and starts again. */
+    public byte[] take() {
+      byte[] written = Arrays.copyOf(bytes, size);
+      size = 0;
+      return written;
+    }
+
+    private void reserve(int more) {
+      if (more > bytes.length - size) {
+        bytes = Arrays.copyOf(bytes, Math.addExact(size + size / 2, more));
+      }
+    }
+  }
+
+  public static final class Reader {
+    private final byte[] bytes;
+    private int at;
+
+    public Reader(byte[] bytes) {
+      this(bytes, 0);
+    }
+
+    public Reader(byte[] bytes, int at) {
+      this.bytes = bytes;
+      this.at = at;
+    }
+
+    public boolean hasMore() {
+      return at < bytes.length;
+    }
+
+    public int position() {
+      return at;
+    }
+
+    public long number() {
+      long value = 0;
+      for (int shift = 0; ; shift += BITS) {
+        byte next = bytes[at++];
+        value |= (long) (next & (MORE - 1)) << shift;
+        if (next >= 0) {
+          return value;
+        }
+      }
+    }
+
+    public int integer() {
+      return Math.toIntExact(number());
+    }
+
+    public byte[] bytes() {
+      int length = integer();
+      at += length;
+      return Arrays.copyOfRange(bytes, at - length, at);
+    }
+
+    /** Passes over what {@link Writer#bytes} wrote. */
+    public void skipBytes() {
+      int length = integer();
+      at += length;
+    }
+
+    public String text() {
+      return new String(bytes(), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.quern.jobs.split.score;
+
+import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.createArrayType;
+
+import io.quern.jobs.split.aggregate.GroupIds;
+import io.quern.jobs.split.aggregate.GroupTotals;
+import io.quern.jobs.split.spec.Folds;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectRBTreeMap;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+
+/** The ids that have rows in more than one fold. */
+public final class Leaks {
+  public static final String TABLE = "leaks";
+  public static final StructType SCHEMA =
+      new StructType()
+          .add("group_id", StringType, false)
+          .add("folds", createArrayType(StringType, false), false)
+          .add("group_column", StringType, false);
+
+  private static final int UNSEEN = -1;
+
+  private final GroupIds ids;
+  private final Folds folds;
+  private final Int2ObjectMap<BitSet> foldsOfId = new Int2ObjectRBTreeMap<>();
+  private long leakedRows;
+
+  Leaks(GroupTotals totals, int[] foldOfUnit, Folds folds) {
+    this.folds = folds;
+    ids = totals.ids;
+    int[] firstFolds = new int[ids.size()];
+    Arrays.fill(firstFolds, UNSEEN);
+    for (int unit = 0; unit < totals.count(); unit++) {
+      int fold = foldOfUnit[unit];
+      totals.forEachId(
+          unit,
+          id -> {
+            if (firstFolds[id] == UNSEEN) {
+              firstFolds[id] = fold;
+            } else if (firstFolds[id] != fold) {
+              BitSet seen = foldsOfId.computeIfAbsent(id, (int first) -> new BitSet());
+              seen.set(firstFolds[id]);
+              seen.set(fold);
+            }
+          });
+    }
+    for (int unit = 0; unit < totals.count(); unit++) {
+      boolean[] leaks = {false};
+      totals.forEachId(unit, id -> leaks[0] |= foldsOfId.containsKey(id));
+      leakedRows += leaks[0] ? totals.rows[unit] : 0;
+    }
+  }
+
+  public int count() {
+    return foldsOfId.size();
+  }
+
+  /** The rows that have a leaking id. */
+  public long rowCount() {
+    return leakedRows;
+  }
+
+  /** For each two folds, the number of ids that are in both. */
+  long[][] shared() {
+    long[][] shared = new long[folds.count()][folds.count()];
+    for (BitSet seen : foldsOfId.values()) {
+      seen.stream()
+          .forEach(
+              one ->
+                  seen.stream()
+                      .filter(other -> other > one)
+                      .forEach(other -> shared[one][other]++));
+    }
+    return shared;
+  }
+
+  public Stream<Row> rows() {
+    return foldsOfId.int2ObjectEntrySet().stream()
+        .map(
+            leak ->
+                RowFactory.create(
+                    ids.text(leak.getIntKey()),
+                    leak.getValue().stream().mapToObj(folds.names::get).toArray(String[]::new),
+                    ids.columnName(ids.column(leak.getIntKey()))));
+  }
+}

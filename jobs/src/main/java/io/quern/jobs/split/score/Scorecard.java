@@ -1,0 +1,201 @@
+package io.quern.jobs.split.score;
+
+import static org.apache.spark.sql.types.DataTypes.DoubleType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import io.quern.core.strata.Balance;
+import io.quern.core.strata.Groups;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.aggregate.GroupTotals;
+import io.quern.jobs.split.spec.Folds;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * How good some folds are, beside the best that whole numbers allow and a random split by group.
+ */
+public final class Scorecard {
+  public static final String BALANCE = "balance";
+  public static final StructType BALANCE_SCHEMA =
+      new StructType()
+          .add("label", StringType, false)
+          .add("fold", StringType, false)
+          .add("count", LongType, false)
+          .add("expected", DoubleType, false);
+
+  /** Keys of the summary, which is where a run records what its options came to. */
+  public static final String RATIOS = "ratios";
+
+  public static final String FOLD_SIZES = "fold_sizes";
+  public static final String GROUP_COLUMNS = "group_columns";
+
+  /** A size on its target, or a deviation at its bound, can still differ from it by this. */
+  private static final double ROUNDING = 1e-12;
+
+  public final Folds folds;
+  public final List<String> labels;
+  public final long[] sizes;
+  final long[] randomSizes;
+  public final long examples;
+  final int groupCount;
+  public final Balance balance;
+  final Balance random;
+  final double[] bounds;
+
+  private final GroupTotals totals;
+
+  /** In an audit, a cluster that leaks is a group in each of its folds. */
+  public Scorecard(
+      GroupTotals totals, Groups groups, int[] foldOfGroup, int[] clusterOfGroup, Folds folds) {
+    this.totals = totals;
+    this.folds = folds;
+    labels = totals.strata();
+    groupCount = Arrays.stream(clusterOfGroup).max().orElseThrow() + 1;
+    int[] drawn = Balance.randomFolds(groupCount, folds.shares, 0);
+    int[] randomFolds = Arrays.stream(clusterOfGroup).map(cluster -> drawn[cluster]).toArray();
+    sizes = Balance.sizes(groups, foldOfGroup, folds.count());
+    randomSizes = Balance.sizes(groups, randomFolds, folds.count());
+    examples = Arrays.stream(sizes).sum();
+    balance = Balance.ofLabels(groups, foldOfGroup, folds.shares);
+    random = Balance.ofLabels(groups, randomFolds, folds.shares);
+    bounds = eachLabel().mapToDouble(balance::bound).toArray();
+  }
+
+  IntStream eachLabel() {
+    return IntStream.range(0, labels.size());
+  }
+
+  public double target(int fold) {
+    return folds.shares[fold] * (double) examples;
+  }
+
+  public boolean sizesAreOnTarget() {
+    return IntStream.range(0, sizes.length)
+        .allMatch(fold -> Balance.isOnTarget(sizes[fold], target(fold)));
+  }
+
+  /** The largest relative miss of a fold's size. */
+  public double sizeError(long[] foldSizes) {
+    return IntStream.range(0, sizes.length)
+        .mapToDouble(fold -> Math.abs((double) foldSizes[fold] / target(fold) - 1))
+        .filter(error -> error >= ROUNDING)
+        .max()
+        .orElse(0);
+  }
+
+  double excess(Balance scored, int label) {
+    double excess = scored.deviation(label) - bounds[label];
+    return excess < ROUNDING ? 0 : excess;
+  }
+
+  double mean(IntToDoubleFunction measure) {
+    return eachLabel().mapToDouble(measure).reduce(0, Double::sum) / Math.max(1, labels.size());
+  }
+
+  /** Whether a label is in too few groups to be in every fold. */
+  boolean isRare(int label) {
+    return balance.holders(label) < folds.count();
+  }
+
+  /** Labels that a fold lacks, though they have groups enough. */
+  long uncovered(Balance scored) {
+    return eachLabel().filter(label -> !isRare(label) && scored.emptyFolds(label) > 0).count();
+  }
+
+  /** Furthest above the bound first, and then the commonest. */
+  List<Integer> worstFirst() {
+    double[] excesses = eachLabel().mapToDouble(label -> excess(balance, label)).toArray();
+    return eachLabel()
+        .boxed()
+        .sorted(
+            Comparator.<Integer>comparingDouble(label -> -excesses[label])
+                .thenComparingLong(label -> -balance.total(label)))
+        .toList();
+  }
+
+  /** {@code advice} is a sentence on labels that could be in every fold and are not, or "". */
+  public void warnOfGaps(JobContext context, String advice) {
+    List<String> rare = eachLabel().filter(this::isRare).mapToObj(labels::get).toList();
+    if (!rare.isEmpty()) {
+      context.warn(
+          "There are fewer groups than folds for %s, so some folds must go without: %s."
+              .formatted(Texts.count(rare.size(), "label"), Texts.quoteAll(rare)));
+    }
+    List<String> lacking =
+        eachLabel()
+            .filter(label -> !isRare(label) && balance.emptyFolds(label) > 0)
+            .mapToObj(labels::get)
+            .toList();
+    if (!lacking.isEmpty()) {
+      context.warn(
+          "Some folds lack %s with groups enough for all: %s. %s"
+              .formatted(Texts.count(lacking.size(), "label"), Texts.quoteAll(lacking), advice)
+              .strip());
+    }
+  }
+
+  public Stream<Row> balanceRows() {
+    int count = folds.count();
+    return IntStream.range(0, labels.size() * count)
+        .mapToObj(cell -> balanceRow(cell / count, cell % count));
+  }
+
+  private Row balanceRow(int label, int fold) {
+    return RowFactory.create(
+        labels.get(label),
+        folds.names.get(fold),
+        balance.count(label, fold),
+        balance.expected(label, fold));
+  }
+
+  public Map<String, Object> summary() {
+    Map<String, Object> summary = new LinkedHashMap<>();
+    summary.put("rows", Arrays.stream(totals.rows).sum());
+    if (!totals.shape.roles().record().isEmpty()) {
+      summary.put("examples", examples);
+    }
+    summary.put("groups", groupCount);
+    if (!totals.shape.roles().byRowNumber()) {
+      summary.put(GROUP_COLUMNS, totals.shape.roles().idNames());
+    }
+    addLabels(summary);
+    Map<String, Long> sizesByName = new LinkedHashMap<>();
+    IntStream.range(0, sizes.length)
+        .forEach(fold -> sizesByName.put(folds.names.get(fold), sizes[fold]));
+    summary.put(FOLD_SIZES, sizesByName);
+    if (!folds.isNumbered()) {
+      summary.put(RATIOS, folds.ratiosByName());
+    }
+    summary.put("size_error_percent", 100 * sizeError(sizes));
+    summary.put("excess", 1000 * mean(label -> excess(balance, label)));
+    summary.put("random_excess", 1000 * mean(label -> excess(random, label)));
+    summary.put("rare_labels", eachLabel().filter(this::isRare).count());
+    return summary;
+  }
+
+  private void addLabels(Map<String, Object> summary) {
+    int labelCount = totals.labels().size();
+    summary.put("labels", labelCount);
+    if (!totals.shape.labels().columns.isEmpty()) {
+      summary.put("labels_read_as", totals.notes.readAs());
+    }
+    if (totals.notes.droppedCodes() > 0) {
+      summary.put("dropped_codes", totals.notes.droppedCodes());
+      summary.put("dropped_occurrences", totals.notes.droppedCount());
+    }
+    if (labels.size() > labelCount) {
+      summary.put("levels", labels.size() - labelCount);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.quern.jobs.split.spec;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table's rows make labelled examples in groups. Columns are as the user wrote them, so they
+ * may be comma lists and globs.
+ *
+ * @param labelSeparator what joins labels in a cell, "none", or null to go by the cell
+ */
+public record ExampleSpec(
+    List<String> group,
+    @Nullable String id,
+    List<String> record,
+    List<String> labels,
+    @Nullable String labelSeparator,
+    @Nullable Double labelMin,
+    @Nullable MapFile labelMap,
+    List<String> balance) {
+  /** The file and the two columns of {@code --label-map}. */
+  public record MapFile(String file, String from, String to) {}
+
+  /** The columns by which a header is found. */
+  public List<String> named() {
+    List<String> balanced = balance.stream().map(ExampleSpec::withoutBins).toList();
+    return Stream.of(group, Stream.ofNullable(id).toList(), record, labels, balanced)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** The columns of one {@code --balance}, without their bin counts. */
+  public static String withoutBins(String balanced) {
+    return balanced.replaceAll(":\\d+(,|$)", "$1");
+  }
+
+  public boolean hasIds() {
+    return !group.isEmpty() || id != null || !record.isEmpty();
+  }
+
+  /** Whether {@code --id} alone names the groups, so that each should be one row. */
+  public boolean expectsSingleRows() {
+    return group.isEmpty() && record.isEmpty();
+  }
+}

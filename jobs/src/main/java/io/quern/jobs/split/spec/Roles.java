@@ -1,0 +1,96 @@
+package io.quern.jobs.split.spec;
+
+import io.quern.jobs.input.Table;
+import io.quern.jobs.input.TableRow;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The columns that say which group and which example a row belongs to.
+ *
+ * @param ids what a group is known by: the group columns, else the record, else the id column. Each
+ *     is a list of columns, with several only for a record and none for the row's number.
+ * @param text the columns whose values are kept as spelled
+ */
+public record Roles(List<List<String>> ids, List<String> record, List<String> text)
+    implements Serializable {
+  public static Roles resolve(Table table, ExampleSpec examples) {
+    List<String> group = table.columns(examples.group());
+    List<String> record = table.columns(examples.record());
+    List<String> id = examples.id() == null ? List.of() : List.of(table.column(examples.id()));
+    if (group.size() > Limits.GROUP_COLUMNS) {
+      throw JobFailure.usage(
+          "--group names %d columns, and at most %d can be tied."
+              .formatted(group.size(), Limits.GROUP_COLUMNS));
+    }
+    List<String> text = new ArrayList<>();
+    group.forEach(column -> text.add(plain(table, "--group", column)));
+    record.forEach(column -> text.add(plain(table, "--record", column)));
+    id.forEach(column -> text.add(plain(table, "--id", column)));
+    return new Roles(
+        group.isEmpty()
+            ? List.of(record.isEmpty() ? id : record)
+            : group.stream().map(List::of).toList(),
+        record,
+        text);
+  }
+
+  /** Gives the column back if it holds single values. */
+  public static String plain(Table table, String option, String column) {
+    if (isNested(table.type(column))) {
+      throw JobFailure.usage(
+          "%s needs single values, and the column %s is of type %s."
+              .formatted(option, Texts.quote(column), table.type(column).simpleString()));
+    }
+    return column;
+  }
+
+  public static boolean isNested(DataType type) {
+    return type instanceof ArrayType || type instanceof MapType || type instanceof StructType;
+  }
+
+  public boolean byRowNumber() {
+    return ids.get(0).isEmpty();
+  }
+
+  /** The {@code group_column} of each kind of id. */
+  public List<String> idNames() {
+    return ids.stream().map(columns -> String.join(",", columns)).toList();
+  }
+
+  /** For each kind of id, where its columns stand in a scan. */
+  public int[][] idPlaces(List<String> scanned) {
+    return ids.stream().map(columns -> places(scanned, columns)).toArray(int[][]::new);
+  }
+
+  public static int[] places(List<String> scanned, List<String> columns) {
+    return columns.stream().mapToInt(scanned::indexOf).toArray();
+  }
+
+  /** One id of a row, or "" if its cells are empty. */
+  public static String id(TableRow row, int[] places) {
+    if (places.length == 0) {
+      return Long.toString(row.number());
+    } else if (places.length == 1) {
+      String cell = row.text(places[0]);
+      return cell == null || cell.isBlank() ? "" : cell;
+    } else if (Arrays.stream(places).allMatch(place -> row.text(place) == null)) {
+      return "";
+    }
+    return Arrays.stream(places)
+        .mapToObj(
+            place ->
+                Objects.toString(row.text(place), "").replace("\\", "\\\\").replace(",", "\\,"))
+        .collect(Collectors.joining(","));
+  }
+}
