@@ -70,7 +70,7 @@ LIBSVM_TABLES = ["a9a.libsvm.gz", "agaricus.libsvm", "sms.libsvm", "diabetes-one
 
 def kernel(bench: Bench) -> Table:
     sides = {
-        "Quern": java("io.quern.jobs.features.TrainingKernel", wide(), FEATURES),
+        "Quern": java("io.quern.jobs.features.source.TrainingKernel", wide(), FEATURES),
         "LightGBM": python(LIGHTGBM_KERNEL, part("train"), part("test")),
     }
     rounds = [

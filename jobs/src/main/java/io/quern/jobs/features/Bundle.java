@@ -4,6 +4,16 @@ import io.quern.core.PublicApi;
 import io.quern.core.flock.BinFinder;
 import io.quern.core.flock.Binning;
 import io.quern.core.flock.FlockPlan;
+import io.quern.jobs.features.binning.BinnedInput;
+import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.bundle.BundleRows;
+import io.quern.jobs.features.bundle.Packing;
+import io.quern.jobs.features.bundle.Unpacking;
+import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.features.source.LibsvmReader;
+import io.quern.jobs.features.source.LibsvmSource;
+import io.quern.jobs.features.source.TableSource;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.run.JobContext;
 import java.util.List;
@@ -35,7 +45,8 @@ public final class Bundle {
       Dataset<Row> rows, Dataset<Row> features, BundleOptions options) {
     return JobContext.call(
         rows.sparkSession(),
-        context -> run(context, source(context, rows, options), Layout.read(features), options));
+        context ->
+            run(context, source(context, rows, options), FeaturePlan.read(features), options));
   }
 
   /**
@@ -45,13 +56,16 @@ public final class Bundle {
     return JobContext.call(
         rows.sparkSession(),
         context -> {
-          Unpacking unpacking = new Unpacking(Table.of(rows), Layout.read(features));
+          Unpacking unpacking = new Unpacking(Table.of(rows), FeaturePlan.read(features));
           return context.sql().createDataFrame(unpacking.rows(), unpacking.schema());
         });
   }
 
   static BundleResult run(
-      JobContext context, FeatureSource source, @Nullable Layout given, BundleOptions options) {
+      JobContext context,
+      FeatureSource source,
+      @Nullable FeaturePlan given,
+      BundleOptions options) {
     String id = options.choice.id == null ? null : source.column("--id", options.choice.id);
     List<String> kept = kept(source, options);
     List<String> carried = Stream.concat(Stream.ofNullable(id), kept.stream()).toList();
@@ -72,12 +86,15 @@ public final class Bundle {
     BinnedInput<BundleRows.Cells> input =
         new BinnedInput<>(
             source.scan(features, carried), binning, BundleRows.cargo(id, kept.size()));
-    Layout layout =
-        given == null ? new Layout(features, FlockPlan.find(binning, input.conflicts())) : given;
+    FeaturePlan layout =
+        given == null
+            ? new FeaturePlan(features, FlockPlan.find(binning, input.conflicts()))
+            : given;
     List<StructField> keptFields = kept.stream().map(source.columns()::apply).toList();
     BundleRows rows = new BundleRows(input, layout, id, keptFields);
     return new BundleResult(
-        context, layout, input, rows, given == null ? null : rows.countOverflow());
+        context,
+        Packing.of(context, layout, input, rows, given == null ? null : rows.countOverflow()));
   }
 
   /** A LIBSVM label is never a feature, so it is kept unless it is dropped. */

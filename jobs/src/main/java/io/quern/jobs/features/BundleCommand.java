@@ -4,6 +4,11 @@ import io.quern.jobs.command.InputOptions;
 import io.quern.jobs.command.Outcome;
 import io.quern.jobs.command.PublishingCommand;
 import io.quern.jobs.command.Sources;
+import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.bundle.BundleReport;
+import io.quern.jobs.features.bundle.BundleRows;
+import io.quern.jobs.features.bundle.Unpacking;
+import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.input.InputFile;
 import io.quern.jobs.input.InputFiles;
 import io.quern.jobs.input.ReadOptions;
@@ -80,15 +85,15 @@ public final class BundleCommand extends PublishingCommand {
             .build();
     FeatureFlags.Located located = features.locate(input.locate(context, sources), sources);
     return draft -> {
-      Layout given = earlier == null ? null : Layout.read(earlier);
+      FeaturePlan given = earlier == null ? null : FeaturePlan.read(earlier);
       BundleResult result =
           Bundle.run(
               context, located.open(choice, keep.stream().map(name -> name)), given, options);
       context.phase("Packing the rows");
-      draft.write(BundleRows.TABLE, result.packed.schema, result.packed.rows());
+      draft.write(BundleRows.TABLE, result.packing.rows().schema, result.packing.rows().rows());
       result.unpersist();
-      result.layout.table().write(draft);
-      return new Outcome(result.summary(), BundleReport.of(result));
+      result.packing.layout().table().write(draft);
+      return new Outcome(result.summary(), BundleReport.of(result.packing));
     };
   }
 
@@ -103,7 +108,7 @@ public final class BundleCommand extends PublishingCommand {
     }
     PublishedRun run = sources.earlierRun("--input", input.onlyPath("--unpack"), NAME);
     return draft -> {
-      Layout layout = Layout.read(run);
+      FeaturePlan layout = FeaturePlan.read(run);
       List<InputFile> files =
           InputFiles.list(
               context,

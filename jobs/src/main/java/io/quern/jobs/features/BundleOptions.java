@@ -1,6 +1,8 @@
 package io.quern.jobs.features;
 
 import io.quern.core.PublicApi;
+import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.run.JobFailure;
 import java.util.List;
 
@@ -8,9 +10,6 @@ import java.util.List;
 @PublicApi
 public final class BundleOptions {
   static final int DEFAULT_MAX_BINS = 255;
-
-  /** A lone feature's codes then still fit in two bytes. */
-  static final int MOST_BINS = 65_535;
 
   /** Zero, other numbers, and missing. */
   private static final int FEWEST_BINS = 3;
@@ -70,9 +69,10 @@ public final class BundleOptions {
     }
 
     public Builder maxBins(int bins) {
-      if (bins < FEWEST_BINS || bins > MOST_BINS) {
+      if (bins < FEWEST_BINS || bins > FeaturePlan.MOST_BINS) {
         throw JobFailure.usage(
-            "--max-bins must be from %d to %d, and is %d.".formatted(FEWEST_BINS, MOST_BINS, bins));
+            "--max-bins must be from %d to %d, and is %d."
+                .formatted(FEWEST_BINS, FeaturePlan.MOST_BINS, bins));
       }
       maxBins = bins;
       return this;

@@ -2,6 +2,10 @@ package io.quern.jobs.features;
 
 import io.quern.jobs.command.InputOptions;
 import io.quern.jobs.command.Sources;
+import io.quern.jobs.features.source.FeatureChoice;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.features.source.LibsvmSource;
+import io.quern.jobs.features.source.TableSource;
 import io.quern.jobs.input.Format;
 import io.quern.jobs.input.Formats;
 import io.quern.jobs.input.InputFile;

@@ -7,6 +7,18 @@ import io.quern.core.boost.LeakFinder;
 import io.quern.core.boost.Objective;
 import io.quern.core.boost.Trial;
 import io.quern.core.flock.FlockTable;
+import io.quern.jobs.features.screen.CodedColumn;
+import io.quern.jobs.features.screen.CrossValidation;
+import io.quern.jobs.features.screen.FoldRoles;
+import io.quern.jobs.features.screen.Importance;
+import io.quern.jobs.features.screen.RowLabels;
+import io.quern.jobs.features.screen.Scores;
+import io.quern.jobs.features.screen.Target;
+import io.quern.jobs.features.screen.TrainingData;
+import io.quern.jobs.features.screen.Verdict;
+import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.features.source.TableSource;
 import io.quern.jobs.input.LookAlikes;
 import io.quern.jobs.input.Table;
 import io.quern.jobs.run.JobContext;
@@ -52,18 +64,23 @@ public final class Screen {
   static ScreenResult run(
       JobContext context,
       FeatureSource source,
-      @Nullable TextColumn foldFile,
+      @Nullable CodedColumn foldFile,
       ScreenOptions options) {
-    Labels.Columns columns = new Labels.Columns(source, options);
+    RowLabels.Columns columns =
+        new RowLabels.Columns(
+            source, options.target, options.choice.id, options.group, options.foldColumn);
     requireReadableTarget(source, columns.target, options);
     context.phase("Finding the bins");
     FeatureSource.Sample sample = source.sample(options.choice, columns.carried());
     List<int[]> constraints = options.parameters.constraints(Feature.names(sample.features()));
-    Gathered data = Gathered.from(context, source, sample, columns, options.parameters.maxBin());
+    TrainingData data =
+        TrainingData.from(context, source, sample, columns, options.parameters.maxBin());
 
     context.phase("Making the folds");
-    Target target = Target.of(context, data.labels(), options);
-    Folds folds = folds(data, target, foldFile, options);
+    Target target =
+        Target.of(
+            context, data.labels(), options.parameters.objective().orElse(null), options.positive);
+    FoldRoles folds = folds(data, target, foldFile, options);
     warnOfDoubtfulColumns(context, data);
     BoostOptions boosting =
         options
@@ -81,7 +98,9 @@ public final class Screen {
 
     context.phase("Looking for leaks");
     List<LeakFinder.Leak> leaks = leaks(data.table(), target, folds, importance, boosting);
-    return new ScreenResult(context, data, new Scores(target, folds, fits), importance, leaks);
+    Verdict verdict = new Verdict(data, new Scores(target, folds, fits), importance, leaks);
+    verdict.warn(context);
+    return new ScreenResult(context, verdict);
   }
 
   /** One stray word must not turn a column of prices into a thousand classes. */
@@ -98,8 +117,8 @@ public final class Screen {
     }
   }
 
-  private static Folds folds(
-      Gathered data, Target target, @Nullable TextColumn foldFile, ScreenOptions options) {
+  private static FoldRoles folds(
+      TrainingData data, Target target, @Nullable CodedColumn foldFile, ScreenOptions options) {
     if (foldFile != null && foldFile.rows() != data.table().rows()) {
       throw JobFailure.badInput(
           "--fold-file has %s, and the input has %s. Give one fold a row."
@@ -107,13 +126,14 @@ public final class Screen {
                   Texts.count(foldFile.rows(), "line"), Texts.count(data.table().rows(), "row")));
     }
     return foldFile == null && options.foldColumn == null
-        ? Folds.drawn(target, data.labels(), options)
-        : Folds.given(
+        ? FoldRoles.drawn(
+            target, data.labels(), options.folds, options.choice.seed, options.holdout)
+        : FoldRoles.given(
             foldFile == null ? data.labels().folds : foldFile, data.labels(), options.holdout);
   }
 
-  private static void warnOfDoubtfulColumns(JobContext context, Gathered data) {
-    Labels labels = data.labels();
+  private static void warnOfDoubtfulColumns(JobContext context, TrainingData data) {
+    RowLabels labels = data.labels();
     if (labels.columns.fold == null && data.layout().names().contains("fold")) {
       context.warn(
           "The column 'fold' is taken as a feature. To score on those folds, add --fold-column fold.");
@@ -139,7 +159,7 @@ public final class Screen {
   }
 
   private static List<CrossValidation.Fit> train(
-      JobContext context, Gathered data, Target target, Folds folds, BoostOptions options) {
+      JobContext context, TrainingData data, Target target, FoldRoles folds, BoostOptions options) {
     data.requireRoomFor(options.outputs());
     int rows = data.table().rows();
     // A broadcast is held both as bytes and as objects, and a task copies its own rows once more.
@@ -152,7 +172,11 @@ public final class Screen {
   }
 
   private static List<LeakFinder.Leak> leaks(
-      FlockTable table, Target target, Folds folds, Importance importance, BoostOptions options) {
+      FlockTable table,
+      Target target,
+      FoldRoles folds,
+      Importance importance,
+      BoostOptions options) {
     UnaryOperator<int[]> thin = rows -> LeakFinder.thin(rows, target.values, options);
     List<Trial> trials =
         folds.models().stream()

@@ -7,6 +7,11 @@ import io.quern.jobs.command.InputOptions;
 import io.quern.jobs.command.Outcome;
 import io.quern.jobs.command.PublishingCommand;
 import io.quern.jobs.command.Sources;
+import io.quern.jobs.features.binning.DriverTable;
+import io.quern.jobs.features.screen.CodedColumn;
+import io.quern.jobs.features.screen.ScreenReport;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.features.source.LibsvmReader;
 import io.quern.jobs.input.InputFile;
 import io.quern.jobs.output.Draft;
 import io.quern.jobs.run.JobContext;
@@ -94,7 +99,7 @@ public final class ScreenCommand extends PublishingCommand {
     FeatureFlags.Located located = features.locate(rows, sources);
     InputFile foldLines = foldFile == null ? null : sources.file("--fold-file", foldFile);
     return draft -> {
-      TextColumn given = new TextColumn();
+      CodedColumn given = new CodedColumn();
       if (foldLines != null) {
         FeatureFlags.forEachLine(rows, foldLines, given::add);
       }
@@ -120,7 +125,7 @@ public final class ScreenCommand extends PublishingCommand {
   private static Outcome write(JobContext context, ScreenResult result, Draft draft)
       throws IOException {
     context.phase("Writing the tables");
-    for (DriverTable table : result.tables()) {
+    for (DriverTable table : result.verdict.tables()) {
       table.write(draft);
     }
     for (Map.Entry<String, String> model : result.models().entrySet()) {
@@ -129,6 +134,6 @@ public final class ScreenCommand extends PublishingCommand {
         file.write(model.getValue().getBytes(UTF_8));
       }
     }
-    return new Outcome(result.summary(), ScreenReport.of(result));
+    return new Outcome(result.summary(), ScreenReport.of(result.verdict));
   }
 }

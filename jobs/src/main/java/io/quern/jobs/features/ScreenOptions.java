@@ -3,6 +3,9 @@ package io.quern.jobs.features;
 import io.quern.core.PublicApi;
 import io.quern.core.boost.Objective;
 import io.quern.core.boost.Sampler;
+import io.quern.jobs.features.screen.BoostSettings;
+import io.quern.jobs.features.screen.FoldRoles;
+import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.run.JobFailure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +24,7 @@ public final class ScreenOptions {
   final int folds;
   final @Nullable String foldColumn;
   final List<String> holdout;
-  final Parameters parameters;
+  final BoostSettings parameters;
   final Sampler sampler;
 
   private ScreenOptions(Builder builder) {
@@ -32,7 +35,7 @@ public final class ScreenOptions {
     folds = builder.folds == null ? DEFAULT_FOLDS : builder.folds;
     foldColumn = builder.foldColumn;
     holdout = builder.holdout;
-    parameters = new Parameters(builder.parameters);
+    parameters = new BoostSettings(builder.parameters);
     sampler = builder.sampler;
     if (builder.folds != null && foldColumn != null) {
       throw JobFailure.usage("Give --folds or --fold-column, not both.");
@@ -101,9 +104,9 @@ public final class ScreenOptions {
     }
 
     public Builder folds(int count) {
-      if (count < 2 || count > Folds.MOST) {
+      if (count < 2 || count > FoldRoles.MOST) {
         throw JobFailure.usage(
-            "--folds must be from 2 to %d, and is %d.".formatted(Folds.MOST, count));
+            "--folds must be from 2 to %d, and is %d.".formatted(FoldRoles.MOST, count));
       }
       folds = count;
       return this;

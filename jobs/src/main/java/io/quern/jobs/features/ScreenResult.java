@@ -1,178 +1,61 @@
 package io.quern.jobs.features;
 
 import io.quern.core.PublicApi;
-import io.quern.core.boost.LeakFinder;
-import io.quern.core.boost.Metrics;
-import io.quern.jobs.report.Values;
+import io.quern.jobs.features.screen.Verdict;
 import io.quern.jobs.run.JobContext;
-import io.quern.jobs.run.Texts;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 
 /** Scores, predictions and models, held on the driver. */
 @PublicApi
 public final class ScreenResult {
-  private static final StructType MASKS =
-      new StructType()
-          .add("fold", DataTypes.StringType, false)
-          .add("tree", DataTypes.IntegerType, false)
-          .add("features", DataTypes.createArrayType(DataTypes.IntegerType, false), false);
-
-  /** More warnings than this would bury the others. The report lists every leak. */
-  private static final int LEAKS_WARNED = 10;
-
-  private static final int TOP_FEATURES = 5;
-
   private final JobContext context;
-  final Gathered data;
-  final Scores scores;
-  final Importance importance;
-  final List<LeakFinder.Leak> leaks;
-  final List<String> names;
+  final Verdict verdict;
 
-  ScreenResult(
-      JobContext context,
-      Gathered data,
-      Scores scores,
-      Importance importance,
-      List<LeakFinder.Leak> leaks) {
+  ScreenResult(JobContext context, Verdict verdict) {
     this.context = context;
-    this.data = data;
-    this.scores = scores;
-    this.importance = importance;
-    this.leaks = leaks;
-    this.names = data.layout().names();
-    warn();
+    this.verdict = verdict;
   }
 
   /** The table {@code scores}: fold, metric, value. */
   public Dataset<Row> scores() {
-    return scores.table().dataset(context);
+    return verdict.scores.table().dataset(context);
   }
 
   /** The table {@code predictions}: id, fold, target, prediction. */
   public Dataset<Row> predictions() {
-    return scores.predictions(data.labels().ids).dataset(context);
+    return verdict.scores.predictions(verdict.data.labels().ids).dataset(context);
   }
 
   /** The table {@code importance}: a row for each feature. */
   public Dataset<Row> importance() {
-    return importance.table(names).dataset(context);
+    return verdict.importance.table(verdict.names).dataset(context);
   }
 
   /** The table {@code masks}: fold, tree, features. */
   public Dataset<Row> masks() {
-    return maskTable().dataset(context);
+    return verdict.maskTable().dataset(context);
   }
 
   /** The table {@code features}, as {@link Bundle} writes it. */
   public Dataset<Row> features() {
-    return data.layout().table().dataset(context);
+    return verdict.data.layout().table().dataset(context);
   }
 
   /** Each model in LightGBM's text format, by the name of its fold. */
   public Map<String, String> models() {
-    Map<String, String> models = new LinkedHashMap<>();
-    scores.fits.forEach(
-        fit -> models.put(scores.folds.name(fit.fold()), fit.model().toLightGbm(names)));
-    return Collections.unmodifiableMap(models);
+    return verdict.models();
   }
 
   /** The figures of the manifest's summary. A metric there is its mean over the folds. */
   public Map<String, Object> summary() {
-    Map<String, Object> summary = new LinkedHashMap<>();
-    summary.put("rows", data.table().rows());
-    summary.put("features", names.size());
-    summary.put("flocks", data.layout().plan().flocks());
-    summary.put("objective", scores.target.objective.name().toLowerCase(Locale.ROOT));
-    if (!scores.target.classes.isEmpty()) {
-      summary.put("classes", scores.target.classes);
-    }
-    summary.put("folds", scores.scored.size());
-    for (String metric : scores.metricNames()) {
-      if (scores.values(metric).length > 0) {
-        summary.put(metric, Metrics.mean(scores.values(metric)));
-      }
-    }
-    summary.put(
-        "top_features", importance.used().limit(TOP_FEATURES).mapToObj(names::get).toList());
-    summary.put("leaks", leaks.stream().map(this::namesOf).toList());
-    return Collections.unmodifiableMap(summary);
+    return verdict.summary();
   }
 
   /** Leaks are among them. */
   public List<String> warnings() {
     return context.warnings();
-  }
-
-  List<DriverTable> tables() {
-    return List.of(
-        scores.table(),
-        scores.predictions(data.labels().ids),
-        importance.table(names),
-        maskTable(),
-        data.layout().table());
-  }
-
-  List<String> namesOf(LeakFinder.Leak leak) {
-    return leak.features().stream().map(names::get).toList();
-  }
-
-  static String metricName(String metric) {
-    return switch (metric) {
-      case "r2" -> "R²";
-      case "rank_r2" -> "R² on ranks";
-      case "logloss" -> "Log loss";
-      case "accuracy" -> "Accuracy";
-      default -> metric.toUpperCase(Locale.ROOT);
-    };
-  }
-
-  private DriverTable maskTable() {
-    Function<CrossValidation.Fit, Stream<Row>> rows =
-        fit ->
-            IntStream.range(0, fit.model().trees())
-                .mapToObj(
-                    tree ->
-                        RowFactory.create(
-                            scores.folds.name(fit.fold()), tree, fit.model().mask(tree)));
-    return new DriverTable("masks", MASKS, () -> scores.fits.stream().flatMap(rows));
-  }
-
-  private void warn() {
-    for (LeakFinder.Leak leak : leaks.subList(0, Math.min(LEAKS_WARNED, leaks.size()))) {
-      context.warn(
-          "Possible leak: %s predicts the target with a held-out %s of %s. Check that it is known before the target is."
-              .formatted(
-                  namesOf(leak).stream().map(Texts::quote).collect(Collectors.joining(" with ")),
-                  metricName(leak.metric()),
-                  Values.show(leak.score())));
-    }
-    if (leaks.size() > LEAKS_WARNED) {
-      context.warn(
-          "There are %d possible leaks in all. The summary lists them.".formatted(leaks.size()));
-    }
-    int undefined = scores.scored.size() - scores.values(scores.metricNames().get(0)).length;
-    if (undefined > 0) {
-      context.warn(
-          "AUC is undefined in %s with only one class, and its mean leaves those out."
-              .formatted(Texts.count(undefined, "fold")));
-    }
-    if (importance.used().findAny().isEmpty()) {
-      context.warn(
-          "No model found a split, so each predicts a constant. On a small table, lower --param min_data_in_leaf.");
-    }
   }
 }

@@ -1,0 +1,120 @@
+package io.quern.jobs.features.binning;
+
+import io.quern.core.flock.Binning;
+import io.quern.core.flock.Bins;
+import io.quern.core.flock.FlockPlan;
+import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.output.PublishedRun;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** The features and the plan that packs them: what the table {@code features} holds. */
+public record FeaturePlan(List<Feature> features, FlockPlan plan) {
+  /** A lone feature's codes then still fit in two bytes. */
+  public static final int MOST_BINS = 65_535;
+
+  public static final String TABLE = "features";
+  static final StructType SCHEMA =
+      new StructType()
+          .add("feature", DataTypes.IntegerType, false)
+          .add("name", DataTypes.StringType, false)
+          .add("flock", DataTypes.IntegerType)
+          .add("bins", DataTypes.IntegerType, false)
+          .add("bounds", DataTypes.createArrayType(DataTypes.DoubleType, false))
+          .add("levels", DataTypes.createArrayType(DataTypes.StringType, false))
+          .add("cold_bin", DataTypes.IntegerType, false)
+          .add("first_code", DataTypes.IntegerType)
+          .add("source_column", DataTypes.StringType)
+          .add("source_index", DataTypes.IntegerType);
+
+  private static final int FLOCK = SCHEMA.fieldIndex("flock");
+
+  /** Reads an earlier bundle's. */
+  public static FeaturePlan read(PublishedRun run) throws IOException {
+    List<Row> rows = new ArrayList<>();
+    run.read(TABLE, SCHEMA, rows::add);
+    return of(rows);
+  }
+
+  public static FeaturePlan read(Dataset<Row> features) {
+    return of(features.selectExpr(SCHEMA.fieldNames()).collectAsList());
+  }
+
+  private static FeaturePlan of(List<Row> unordered) {
+    List<Row> rows =
+        unordered.stream().sorted(Comparator.comparingInt(row -> row.getInt(0))).toList();
+    int[] flocks =
+        rows.stream()
+            .mapToInt(row -> row.isNullAt(FLOCK) ? FlockPlan.NO_FLOCK : row.getInt(FLOCK))
+            .toArray();
+    Binning binning = new Binning(rows.stream().map(FeaturePlan::bins).toList());
+    return new FeaturePlan(
+        rows.stream().map(FeaturePlan::feature).toList(), FlockPlan.of(binning, flocks));
+  }
+
+  public Bins bins(int feature) {
+    return plan.binning().bins(feature);
+  }
+
+  public List<String> names() {
+    return Feature.names(features);
+  }
+
+  public DriverTable table() {
+    return new DriverTable(
+        TABLE, SCHEMA, () -> IntStream.range(0, features.size()).mapToObj(this::row));
+  }
+
+  private Row row(int number) {
+    Feature feature = features.get(number);
+    Bins bins = bins(number);
+    boolean packed = plan.flockOf(number) != FlockPlan.NO_FLOCK;
+    return RowFactory.create(
+        number,
+        feature.name(),
+        packed ? plan.flockOf(number) : null,
+        bins.count(),
+        bins.isCategorical() ? null : bins.bounds(),
+        bins.isCategorical() ? bins.levels().toArray(String[]::new) : null,
+        bins.cold(),
+        packed ? plan.firstCode(number) : null,
+        feature.column(),
+        feature.index() == Feature.WHOLE_COLUMN ? null : feature.index());
+  }
+
+  private static Feature feature(Row row) {
+    int index = SCHEMA.fieldIndex("source_index");
+    return new Feature(
+        row.getString(SCHEMA.fieldIndex("name")),
+        row.getString(SCHEMA.fieldIndex("source_column")),
+        row.isNullAt(index) ? Feature.WHOLE_COLUMN : row.getInt(index),
+        isCategorical(row));
+  }
+
+  private static Bins bins(Row row) {
+    int cold = row.getInt(SCHEMA.fieldIndex("cold_bin"));
+    return isCategorical(row)
+        ? Bins.categorical(items(row, "levels").map(String.class::cast).toList(), cold)
+        : Bins.numeric(items(row, "bounds").mapToDouble(Double.class::cast).toArray(), cold);
+  }
+
+  private static boolean isCategorical(Row row) {
+    return row.isNullAt(SCHEMA.fieldIndex("bounds"));
+  }
+
+  // A run's files give Java arrays, and a Dataset gives Spark's own.
+  private static Stream<Object> items(Row row, String column) {
+    int at = SCHEMA.fieldIndex(column);
+    return row.get(at) instanceof Object[] items ? Arrays.stream(items) : row.getList(at).stream();
+  }
+}

@@ -1,0 +1,52 @@
+package io.quern.jobs.features.source;
+
+import io.quern.core.flock.BinFinder;
+import io.quern.jobs.input.ColumnNames;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.StructType;
+
+/** An input read as sparse rows of features, with a few other columns carried along. */
+public interface FeatureSource {
+  /**
+   * The features, and what one pass over all rows found of their values.
+   *
+   * @param sampledAs each feature's number in the finder
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and it may be a million long.
+  record Sample(List<Feature> features, BinFinder finder, int[] sampledAs) {}
+
+  /** The columns that can be carried. */
+  StructType columns();
+
+  /** Takes every column that is not reserved or dropped as features, and samples them. */
+  Sample sample(FeatureChoice choice, Collection<String> reserved);
+
+  /** Reads these features, which may be an earlier run's, and these columns. */
+  JavaRDD<SourceRow> scan(List<Feature> features, List<String> carried);
+
+  /** Why a text column that is over 90% numbers is not numeric. */
+  Optional<String> whyNotNumeric(String column);
+
+  static JobFailure noRows() {
+    return JobFailure.badInput("The input has no rows.");
+  }
+
+  default List<String> resolve(List<String> patterns) {
+    return ColumnNames.resolve(List.of(columns().fieldNames()), patterns);
+  }
+
+  /** The one column that an option names. */
+  default String column(String option, String name) {
+    List<String> found = resolve(List.of(name));
+    if (found.size() > 1) {
+      throw JobFailure.usage(
+          "%s takes one column, not %s.".formatted(option, Texts.quoteAll(found)));
+    }
+    return found.get(0);
+  }
+}

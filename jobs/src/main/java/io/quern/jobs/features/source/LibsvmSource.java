@@ -1,0 +1,174 @@
+package io.quern.jobs.features.source;
+
+import io.quern.core.flock.BinFinder;
+import io.quern.core.flock.FeatureRow;
+import io.quern.jobs.input.InputFile;
+import io.quern.jobs.input.Piece;
+import io.quern.jobs.input.Pieces;
+import io.quern.jobs.input.ReadOptions;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** LIBSVM files. Features start at index 1, or at 0 if any line uses that. */
+public final class LibsvmSource implements FeatureSource {
+  private static final StructType COLUMNS =
+      new StructType()
+          .add(LibsvmReader.LABEL, DataTypes.DoubleType)
+          .add(LibsvmReader.QUERY, DataTypes.StringType);
+
+  private final JobContext context;
+  private final ReadOptions options;
+  private final List<String> names;
+  private final List<List<Piece>> tasks;
+
+  /** The rows of each task, once some pass has counted them. */
+  private List<Long> rowsOfTask = List.of();
+
+  /** What the sampling pass found in some tasks. Its finder numbers features by their index. */
+  private static final class Findings implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    public final BinFinder finder;
+    final Map<Integer, Long> rowsOfTask = new TreeMap<>();
+    int firstIndex = 1;
+    int lastIndex = -1;
+
+    Findings(long seed) {
+      finder = new BinFinder(seed);
+    }
+
+    Findings read(int task, LibsvmReader reader) throws IOException {
+      FeatureRow row = new FeatureRow();
+      long rows = 0;
+      for (LibsvmLine line = reader.next(); line != null; line = reader.next(), rows++) {
+        row.clear();
+        for (int i = 0; i < line.size; i++) {
+          row.add(line.indices[i], line.values[i]);
+        }
+        finder.add(row);
+        if (line.size > 0) {
+          firstIndex = Math.min(firstIndex, line.indices[0]);
+          lastIndex = Math.max(lastIndex, line.indices[line.size - 1]);
+        }
+      }
+      rowsOfTask.put(task, rows);
+      return this;
+    }
+
+    Findings merge(Findings other) {
+      finder.merge(other.finder);
+      rowsOfTask.putAll(other.rowsOfTask);
+      firstIndex = Math.min(firstIndex, other.firstIndex);
+      lastIndex = Math.max(lastIndex, other.lastIndex);
+      return this;
+    }
+  }
+
+  /** The names are those of the features from the first index on, or none. */
+  public LibsvmSource(
+      JobContext context, List<InputFile> files, ReadOptions options, List<String> names) {
+    this.context = context;
+    this.options = options;
+    this.names = names;
+    this.tasks = Pieces.plan(context, files, options.charset());
+  }
+
+  @Override
+  public StructType columns() {
+    return COLUMNS;
+  }
+
+  @Override
+  public Sample sample(FeatureChoice choice, Collection<String> reserved) {
+    long seed = choice.seed;
+    Findings found =
+        readers()
+            .mapPartitionsWithIndex(
+                (task, reader) -> List.of(new Findings(seed).read(task, reader.next())).iterator(),
+                false)
+            .treeReduce(Findings::merge);
+    rowsOfTask = List.copyOf(found.rowsOfTask.values());
+    if (rowsOfTask.stream().allMatch(rows -> rows == 0)) {
+      throw FeatureSource.noRows();
+    }
+    int first = found.firstIndex;
+    int count = found.lastIndex + 1 - first;
+    if (!names.isEmpty() && names.size() < count) {
+      throw JobFailure.badInput(
+          "--feature-names has %s, but the input's indices run from %d to %d. Give a name for each."
+              .formatted(Texts.count(names.size(), "name"), first, found.lastIndex));
+    }
+    List<Feature> all =
+        IntStream.range(0, Math.max(count, names.size()))
+            .mapToObj(
+                i ->
+                    new Feature(
+                        names.isEmpty() ? "f" + (first + i) : names.get(i), null, first + i, false))
+            .toList();
+    List<Feature> features = choice.select(all, List.of(COLUMNS.fieldNames()), List.of());
+    return new Sample(features, found.finder, features.stream().mapToInt(Feature::index).toArray());
+  }
+
+  @Override
+  public JavaRDD<SourceRow> scan(List<Feature> features, List<String> carried) {
+    if (features.get(0).column() != null) {
+      throw JobFailure.usage("The plan was made from a table, and the input is LIBSVM.");
+    }
+    int[] featureOfIndex = new int[features.get(features.size() - 1).index() + 1];
+    Arrays.fill(featureOfIndex, LibsvmReader.NO_FEATURE);
+    for (int feature = 0; feature < features.size(); feature++) {
+      featureOfIndex[features.get(feature).index()] = feature;
+    }
+    long[] firstNumbers = firstNumbers();
+    return readers()
+        .mapPartitionsWithIndex(
+            (task, reader) -> reader.next().examples(firstNumbers[task], featureOfIndex, carried),
+            false);
+  }
+
+  @Override
+  public Optional<String> whyNotNumeric(String column) {
+    return Optional.empty();
+  }
+
+  private long[] firstNumbers() {
+    long[] firstNumbers = new long[tasks.size()];
+    if (rowsOfTask.isEmpty() && tasks.size() > 1) {
+      rowsOfTask = readers().map(LibsvmSource::count).collect();
+    }
+    for (int task = 1; task < firstNumbers.length; task++) {
+      firstNumbers[task] = firstNumbers[task - 1] + rowsOfTask.get(task - 1);
+    }
+    return firstNumbers;
+  }
+
+  private static long count(LibsvmReader reader) throws IOException {
+    long rows = 0;
+    while (reader.nextLine() != null) {
+      rows++;
+    }
+    return rows;
+  }
+
+  private JavaRDD<LibsvmReader> readers() {
+    Storage storage = context.storage();
+    ReadOptions reading = options;
+    return Tasks.each(context, tasks)
+        .map(pieces -> Tasks.closeAtEnd(new LibsvmReader(storage, reading, pieces)));
+  }
+}
