@@ -1,14 +1,24 @@
 package io.quern.core.strata;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntComparators;
 import java.util.Arrays;
 
 /**
  * How evenly an assignment spreads labels over the folds.
  *
  * <p>A label's deviation is the mean over folds of {@code |count - expected| / expected}. Its bound
- * is the least deviation that whole numbers allow, were examples free to move one by one.
+ * is the least deviation that whole numbers allow, were examples free to move one by one. Its group
+ * bound is the least that is left when groups stay whole.
  */
 public final class Balance {
+  /** What {@link #groupBounds} may spend on one label, and on all: about a third of a second. */
+  private static final long STEPS_A_LABEL = 200_000;
+
+  private static final long STEPS = 3_000_000;
+
+  private final Counts labels;
+  private final int[] folds;
   private final double[] shares;
   private final double[] foldWeights;
   private final long[] totals;
@@ -18,11 +28,33 @@ public final class Balance {
   private Balance(Counts labels, int[] folds, double[] shares) {
     this.shares = Targets.normalized(shares);
     foldWeights = Arrays.stream(this.shares).map(share -> 1 / share).toArray();
-    totals = labels.totals();
-    holders = labels.holderCounts();
+    this.labels = labels;
+    this.folds = folds;
     counts = labels.byFold(folds, shares.length);
+    totals = new long[labels.featureCount];
+    holders = new int[labels.featureCount];
+    forEachHolder(
+        (label, count) -> {
+          totals[label] += count;
+          holders[label]++;
+        });
   }
 
+  private interface HolderAction {
+    void accept(int label, int count);
+  }
+
+  private void forEachHolder(HolderAction action) {
+    for (int group = 0; group < folds.length; group++) {
+      if (folds[group] != Stratifier.UNASSIGNED) {
+        for (int entry = labels.starts[group]; entry < labels.starts[group + 1]; entry++) {
+          action.accept(labels.features[entry], labels.counts[entry]);
+        }
+      }
+    }
+  }
+
+  /** Groups whose fold is {@link Stratifier#UNASSIGNED} are left out. */
   public static Balance ofLabels(Groups groups, int[] folds, double[] shares) {
     return new Balance(groups.labels, folds, shares);
   }
@@ -79,17 +111,50 @@ public final class Balance {
   }
 
   public double deviation(int label) {
+    return relative(cost(label), label);
+  }
+
+  private double cost(int label) {
     double cost = 0;
     for (int fold = 0; fold < shares.length; fold++) {
       cost += foldWeights[fold] * Math.abs((double) count(label, fold) - expected(label, fold));
     }
-    return relative(cost, label);
+    return cost;
   }
 
   public double bound(int label) {
     double[] targets = new double[shares.length];
     Arrays.setAll(targets, fold -> expected(label, fold));
     return relative(Targets.leastCost(totals[label], targets, foldWeights), label);
+  }
+
+  /**
+   * For each label, a deviation that no assignment of these groups can beat. It lies between the
+   * label's {@link #bound} and its deviation. Takes one pass over the groups' labels, and a search
+   * of bounded length.
+   */
+  public double[] groupBounds() {
+    IntArrayList[] several = new IntArrayList[totals.length];
+    Arrays.setAll(several, label -> new IntArrayList());
+    forEachHolder(
+        (label, count) -> {
+          if (count > 1) {
+            several[label].add(count);
+          }
+        });
+    double[] bounds = new double[totals.length];
+    long stepsLeft = STEPS;
+    for (int label = 0; label < bounds.length; label++) {
+      several[label].unstableSort(IntComparators.OPPOSITE_COMPARATOR);
+      GroupBound search = new GroupBound(shares, totals[label]);
+      double cost =
+          search.least(
+              several[label].toIntArray(), cost(label), Math.min(STEPS_A_LABEL, stepsLeft));
+      // The first step is free, so that labels at their plain bound use up nothing.
+      stepsLeft -= search.steps() - shares.length;
+      bounds[label] = relative(cost, label);
+    }
+    return bounds;
   }
 
   private double relative(double cost, int label) {
