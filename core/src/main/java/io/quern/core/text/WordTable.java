@@ -43,8 +43,10 @@ final class WordTable {
   }
 
   // Entry e is at STRIDE * (e + 1), and the index holds that position, so 0 means an empty slot.
-  // A tail is the length in its top byte over bytes 8 to 14, or else negative: length << 32 |
-  // place.
+  //
+  //              head           tail                                             value
+  // short key  | bytes 0 to 7 | length (8 bits), bytes 8 to 14                 | ...   |
+  // long key   | hash         | 1, length (31 bits), place in arena + 1 (32)   | ...   |
   private long[] entries = new long[STRIDE << FIRST_INDEX_BITS];
   private int[] index = new int[1 << FIRST_INDEX_BITS];
   private int shift = Long.SIZE - FIRST_INDEX_BITS;
@@ -194,6 +196,7 @@ final class WordTable {
     if (index[slot] != 0) {
       return index[slot] / STRIDE - 1;
     }
+    assert tail >= 0 || (int) tail == 0 : "A long key has no place until it is stored";
     int at = Math.multiplyExact(STRIDE, size + 1);
     entries = LongArrays.grow(entries, at + STRIDE);
     entries[at] = head;

@@ -8,8 +8,6 @@ import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.labels.LabelNotes;
-import io.quern.jobs.split.labels.Varints;
-import io.quern.jobs.split.spec.Roles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -48,11 +46,21 @@ public final class Aggregation {
     JavaRDD<byte[]> sums =
         sums(table, shape, context.parallelism()).persist(StorageLevel.MEMORY_AND_DISK());
     try {
+      int reducers = sums.getNumPartitions() - 1;
       List<long[]> sizes =
-          sums.map(packet -> new long[] {packet.length, new Varints.Reader(packet).number()})
+          sums.mapPartitionsWithIndex(
+                  (index, packets) -> {
+                    byte[] packet = packets.next();
+                    return List.of(
+                            new long[] {
+                              packet.length,
+                              index == reducers ? 0 : UnitCodec.Header.of(packet).units()
+                            })
+                        .iterator();
+                  },
+                  false)
               .collect();
-      int reducers = sizes.size() - 1;
-      long units = sizes.stream().limit(reducers).mapToLong(size -> size[1]).sum();
+      long units = sizes.stream().mapToLong(size -> size[1]).sum();
       long bytes = sizes.stream().mapToLong(size -> size[0]).sum();
       if (units == 0) {
         throw JobFailure.badInput("The input has no rows.");
@@ -84,14 +92,13 @@ public final class Aggregation {
         .partitionBy(new HashPartitioner(reducers + 1))
         .mapPartitionsWithIndex(
             (index, blocks) ->
-                List.of(index == reducers ? mergeNotes(blocks) : sum(shape.roles(), blocks))
-                    .iterator(),
+                List.of(index == reducers ? mergeNotes(blocks) : sum(shape, blocks)).iterator(),
             false);
   }
 
-  private static byte[] sum(Roles roles, Iterator<Tuple2<Integer, byte[]>> blocks) {
-    GroupSummer sums = new GroupSummer(roles);
-    blocks.forEachRemaining(block -> sums.addBlock(block._2()));
+  private static byte[] sum(RowShape shape, Iterator<Tuple2<Integer, byte[]>> blocks) {
+    GroupSummer sums = new GroupSummer(shape);
+    blocks.forEachRemaining(block -> sums.add(block._2()));
     return sums.pack();
   }
 

@@ -1,8 +1,8 @@
 package io.quern.jobs.split.aggregate;
 
+import io.quern.jobs.run.Varints;
 import io.quern.jobs.split.labels.StratumNumbers;
-import io.quern.jobs.split.labels.Varints;
-import io.quern.jobs.split.spec.Roles;
+import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -15,15 +15,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The reduce side of the shuffle: sums the rows of each unit, which is the rows that agree in all
  * their ids and, in an audit, their fold.
- *
- * <p>Its packet, which {@link GroupTotals} reads, is the names and then each unit in order: key,
- * first row number, rows, examples, failed rules, distinct sets of labels with their counts, and
- * the counts that form no pairs.
  */
 final class GroupSummer {
   /**
    * A unit with more examples keeps only its label counts, so that its size is bounded. Groups so
-   * large leave no room to balance pairs anyway.
+   * large leave no room to balance pairs anyway. A run by time needs every example.
    */
   private static final int MAX_LISTED_EXAMPLES = 4096;
 
@@ -34,15 +30,24 @@ final class GroupSummer {
     int examples;
     long failedRules;
 
-    /** For each example, its label count and labels. */
+    /**
+     * Its examples, one after another. The time is there only in a run by time.
+     *
+     * <pre>
+     * | length | time: high, low | strata, rising | rows |
+     *           \_____________ length ___________/
+     * </pre>
+     */
     final IntArrayList listed = new IntArrayList();
 
     @Nullable Int2IntOpenHashMap counts;
   }
 
-  private record Example(Unit unit, IntArrayList numbers) {}
+  /** The rows of one record so far. */
+  private record Example(Unit unit, UnitCodec.Entry sum) {}
 
-  private final Roles roles;
+  private final boolean byRowNumber;
+  private final boolean timed;
   private final StratumNumbers names = new StratumNumbers();
   private final KeyTable keys = new KeyTable();
   private final List<Unit> units = new ArrayList<>();
@@ -50,71 +55,69 @@ final class GroupSummer {
   private final List<Example> records = new ArrayList<>();
   private final Varints.Writer scratch = new Varints.Writer();
 
-  GroupSummer(Roles roles) {
-    this.roles = roles;
+  GroupSummer(RowShape shape) {
+    byRowNumber = shape.roles().byRowNumber();
+    timed = false;
   }
 
-  void addBlock(byte[] block) {
-    Varints.Reader in = new Varints.Reader(block);
-    IntArrayList numberOfSent = new IntArrayList();
-    IntArrayList numbers = new IntArrayList();
-    while (in.hasMore()) {
-      int index = readUnit(in);
-      byte[] record = in.bytes();
-      numbers.clear();
-      for (int left = in.integer(); left > 0; left--) {
-        int code = in.integer();
-        if (code % 2 == 1) {
-          numberOfSent.size(Math.max(numberOfSent.size(), code / 2 + 1));
-          numberOfSent.set(code / 2, names.number(StratumNumbers.Stratum.read(in)));
+  void add(byte[] packet) {
+    UnitCodec.Reader in = new UnitCodec.Reader(packet, names);
+    UnitCodec.Entry row = new UnitCodec.Entry();
+    while (in.nextUnit()) {
+      int index = keys.add(in.key);
+      if (index == units.size()) {
+        units.add(new Unit());
+        units.get(index).order = byRowNumber ? in.order : KeyTable.hash(in.key);
+      }
+      Unit unit = units.get(index);
+      unit.firstRow = Math.min(unit.firstRow, in.firstRow);
+      unit.failedRules |= in.failedRules;
+      while (in.next(row)) {
+        assert row.count == 1 && row.rows == 1 && row.timed == timed;
+        if (row.record.length == 0) {
+          addExample(unit, row);
+        } else {
+          addToRecord(index, row);
         }
-        numbers.add(numberOfSent.getInt(code / 2));
-      }
-      if (record.length == 0) {
-        addExample(units.get(index), numbers);
-      } else {
-        addToRecord(index, record, numbers);
       }
     }
   }
 
-  private int readUnit(Varints.Reader in) {
-    byte[] key = in.bytes();
-    long order = in.number();
-    int index = keys.add(key);
-    if (index == units.size()) {
-      units.add(new Unit());
-      units.get(index).order = roles.byRowNumber() ? order : KeyTable.hash(key);
-    }
-    Unit unit = units.get(index);
-    unit.rows++;
-    unit.firstRow = Math.min(unit.firstRow, in.number());
-    unit.failedRules |= in.number();
-    return index;
-  }
-
-  private void addToRecord(int unit, byte[] record, IntArrayList numbers) {
-    int index = recordKeys.add(scratch.number(unit).bytes(record).take());
+  /** Rows are purged one by one, so those of a record that differ in time stay apart. */
+  private void addToRecord(int unit, UnitCodec.Entry row) {
+    int index = recordKeys.add(scratch.number(unit).number(row.time).bytes(row.record).take());
     if (index == records.size()) {
-      records.add(new Example(units.get(unit), new IntArrayList()));
+      UnitCodec.Entry sum = new UnitCodec.Entry();
+      sum.rows = 0;
+      sum.time = row.time;
+      records.add(new Example(units.get(unit), sum));
     }
-    records.get(index).numbers().addAll(numbers);
-    sortDistinct(records.get(index).numbers());
+    UnitCodec.Entry sum = records.get(index).sum();
+    sum.rows++;
+    sum.strata.addAll(row.strata);
+    sortDistinct(sum.strata);
   }
 
-  private void addExample(Unit unit, IntArrayList numbers) {
+  private void addExample(Unit unit, UnitCodec.Entry example) {
     unit.examples = Math.incrementExact(unit.examples);
-    sortDistinct(numbers);
-    unit.listed.add(numbers.size());
-    unit.listed.addElements(unit.listed.size(), numbers.elements(), 0, numbers.size());
-    if (unit.examples > MAX_LISTED_EXAMPLES) {
+    unit.rows += example.rows;
+    sortDistinct(example.strata);
+    IntArrayList listed = unit.listed;
+    listed.add(example.strata.size() + (timed ? 2 : 0));
+    if (timed) {
+      listed.add((int) (example.time >> Integer.SIZE));
+      listed.add((int) example.time);
+    }
+    listed.addElements(listed.size(), example.strata.elements(), 0, example.strata.size());
+    listed.add(Math.toIntExact(example.rows));
+    if (unit.examples > MAX_LISTED_EXAMPLES && !timed) {
       unit.counts = unit.counts == null ? new Int2IntOpenHashMap() : unit.counts;
-      for (int at = 0; at < unit.listed.size(); at += unit.listed.getInt(at) + 1) {
-        for (int i = 1; i <= unit.listed.getInt(at); i++) {
-          unit.counts.addTo(unit.listed.getInt(at + i), 1);
+      for (int at = 0; at < listed.size(); at += listed.getInt(at) + 2) {
+        for (int i = 1; i <= listed.getInt(at); i++) {
+          unit.counts.addTo(listed.getInt(at + i), 1);
         }
       }
-      unit.listed.clear();
+      listed.clear();
     }
   }
 
@@ -134,7 +137,7 @@ final class GroupSummer {
   }
 
   byte[] pack() {
-    records.forEach(record -> addExample(record.unit(), record.numbers()));
+    records.forEach(record -> addExample(record.unit(), record.sum()));
     long[] orders = units.stream().mapToLong(unit -> unit.order).toArray();
     int[] sorted = IntStream.range(0, units.size()).toArray();
     IntArrays.quickSort(
@@ -143,47 +146,63 @@ final class GroupSummer {
             orders[a] == orders[b]
                 ? keys.compare(a, b)
                 : Long.compareUnsigned(orders[a], orders[b]));
-    Varints.Writer out = new Varints.Writer().number(units.size()).number(names.all().size());
-    names.all().forEach(name -> name.write(out));
+    UnitCodec.Writer out = new UnitCodec.Writer(names);
+    UnitCodec.Entry entry = new UnitCodec.Entry();
+    entry.timed = timed;
     for (int index : sorted) {
       Unit unit = units.get(index);
-      out.bytes(keys.key(index))
-          .number(unit.firstRow)
-          .number(unit.rows)
-          .number(unit.examples)
-          .number(unit.failedRules);
-      writeSets(unit.listed, scratch);
-      if (unit.counts != null) {
-        unit.counts
-            .int2IntEntrySet()
-            .forEach(count -> scratch.number(count.getIntKey()).number(count.getIntValue()));
+      out.startUnit(keys.key(index), 0, unit.firstRow, unit.failedRules);
+      if (unit.counts == null) {
+        writeListed(unit.listed, entry, out);
+      } else {
+        writeCounted(unit, unit.counts, out);
       }
-      out.bytes(scratch.take());
+      out.endUnit();
     }
     return out.take();
   }
 
-  /** Writes each distinct set after the number of examples that have it, and then a 0. */
-  private static void writeSets(IntArrayList listed, Varints.Writer out) {
+  /** Writes an entry for each kind of example. */
+  private static void writeListed(
+      IntArrayList listed, UnitCodec.Entry entry, UnitCodec.Writer out) {
     int[] sets = listed.elements();
     IntArrayList starts = new IntArrayList();
-    for (int at = 0; at < listed.size(); at += sets[at] + 1) {
+    for (int at = 0; at < listed.size(); at += sets[at] + 2) {
       starts.add(at);
     }
     starts.unstableSort((a, b) -> compareSets(sets, a, b));
-    int count = 0;
-    for (int i = 0; i < starts.size(); i++) {
+    for (int i = 0; i < starts.size(); ) {
       int start = starts.getInt(i);
-      count++;
-      if (i + 1 == starts.size() || compareSets(sets, start, starts.getInt(i + 1)) != 0) {
-        out.number(count);
-        for (int at = start; at <= start + sets[start]; at++) {
-          out.number(sets[at]);
-        }
-        count = 0;
+      int end = start + sets[start] + 1;
+      entry.count = 0;
+      entry.rows = 0;
+      do {
+        entry.count++;
+        entry.rows += sets[starts.getInt(i++) + sets[start] + 1];
+      } while (i < starts.size() && compareSets(sets, start, starts.getInt(i)) == 0);
+      int first = start + 1;
+      if (entry.timed) {
+        entry.time = (long) sets[first] << Integer.SIZE | Integer.toUnsignedLong(sets[first + 1]);
+        first += 2;
       }
+      entry.strata.clear();
+      entry.strata.addElements(0, sets, first, end - first);
+      out.add(entry);
     }
-    out.number(0);
+  }
+
+  private static void writeCounted(Unit unit, Int2IntOpenHashMap counts, UnitCodec.Writer out) {
+    UnitCodec.Entry entry = new UnitCodec.Entry();
+    entry.count = unit.examples;
+    entry.rows = unit.rows;
+    out.add(entry);
+    entry.rows = 0;
+    entry.strata.size(1);
+    for (Int2IntMap.Entry count : counts.int2IntEntrySet()) {
+      entry.strata.set(0, count.getIntKey());
+      entry.count = count.getIntValue();
+      out.add(entry);
+    }
   }
 
   private static int compareSets(int[] sets, int one, int other) {

@@ -9,9 +9,7 @@ import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.labels.LabelNotes;
 import io.quern.jobs.split.labels.StratumNumbers;
 import io.quern.jobs.split.labels.StratumNumbers.Stratum;
-import io.quern.jobs.split.labels.Varints;
 import io.quern.jobs.split.spec.Limits;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
@@ -43,19 +41,17 @@ public final class GroupTotals {
 
   private final Object2IntMap<String> foldNumbers = new Object2IntLinkedOpenHashMap<>();
   private final int[] idsOfUnits;
-  private final List<byte[]> packets;
+  private final List<UnitCodec.Reader> packets = new ArrayList<>();
+  private final UnitCodec.Entry entry = new UnitCodec.Entry();
 
   /** Where each unit's labels are: the packet, and in the low half the position. */
   private final long[] labelPlaces;
 
   private final List<Stratum> names;
 
-  /** By packet, the place in {@link #names} of each of its own names. */
-  private final List<int[]> numberings = new ArrayList<>();
-
-  GroupTotals(RowShape shape, List<byte[]> packets, int count, LabelNotes notes) {
+  GroupTotals(RowShape shape, List<byte[]> packed, int count, LabelNotes notes) {
     this.shape = shape;
-    this.packets = packets;
+
     this.notes = notes;
     ids = new GroupIds(shape.roles());
     ties = new TiedIds(ids);
@@ -68,36 +64,34 @@ public final class GroupTotals {
     labelPlaces = new long[count];
     StratumNumbers seen = new StratumNumbers();
     int unit = 0;
-    for (int packet = 0; packet < packets.size(); packet++) {
-      Varints.Reader in = new Varints.Reader(packets.get(packet));
-      int end = unit + in.integer();
-      int[] numbering = new int[in.integer()];
-      Arrays.setAll(numbering, number -> seen.number(Stratum.read(in)));
-      numberings.add(numbering);
-      for (; unit < end; unit++) {
-        readUnit(in, packet, unit);
+    for (byte[] packet : packed) {
+      UnitCodec.Reader in = new UnitCodec.Reader(packet, seen);
+      while (in.nextUnit()) {
+        readUnit(in, unit++);
       }
+      packets.add(in);
     }
     names = seen.all().stream().sorted(StratumNumbers.ORDER).toList();
     int[] places = new int[names.size()];
     IntStream.range(0, places.length)
         .forEach(place -> places[seen.number(names.get(place))] = place);
-    numberings.forEach(numbering -> Arrays.setAll(numbering, number -> places[numbering[number]]));
+    packets.forEach(packet -> packet.renumber(places));
   }
 
-  private void readUnit(Varints.Reader in, int packet, int unit) {
-    readKey(new Varints.Reader(in.bytes()), unit);
-    firstRows[unit] = in.number();
-    rows[unit] = in.number();
-    examples[unit] = in.integer();
-    failedRules[unit] = in.number();
-    labelPlaces[unit] = (long) packet << 32 | in.position();
-    in.skipBytes();
+  private void readUnit(UnitCodec.Reader in, int unit) {
+    readKey(UnitCodec.Key.read(in.key, ids.columnCount()), unit);
+    firstRows[unit] = in.firstRow;
+    failedRules[unit] = in.failedRules;
+    labelPlaces[unit] = (long) packets.size() << 32 | in.position();
+    while (in.next(entry)) {
+      rows[unit] += entry.rows;
+      examples[unit] += entry.examples();
+    }
   }
 
-  private void readKey(Varints.Reader key, int unit) {
+  private void readKey(UnitCodec.Key key, int unit) {
     for (int column = 0; column < ids.columnCount(); column++) {
-      byte[] id = key.bytes();
+      byte[] id = key.ids()[column];
       idsOfUnits[unit * ids.columnCount() + column] =
           id.length == 0 ? KeyTable.ABSENT : ids.add(column, id);
     }
@@ -106,7 +100,7 @@ public final class GroupTotals {
       forEachId(unit, id -> ties.tie(first, id));
     }
     if (shape.foldColumn() != null) {
-      String fold = key.text();
+      String fold = key.fold();
       foldNumbers.putIfAbsent(fold, foldNumbers.size());
       folds[unit] = foldNumbers.getInt(fold);
       if (foldNumbers.size() > Limits.FOLDS) {
@@ -224,31 +218,22 @@ public final class GroupTotals {
     Memory.requireOnDriver(cells * BYTES_A_CELL, what, "");
   }
 
+  private UnitCodec.Reader entriesOf(int unit) {
+    UnitCodec.Reader in = packets.get((int) (labelPlaces[unit] >>> 32));
+    in.seek((int) labelPlaces[unit]);
+    return in;
+  }
+
   private void addLabels(int unit, int labelCount, Groups.Builder builder) {
-    int packet = (int) (labelPlaces[unit] >>> 32);
-    int[] numbering = numberings.get(packet);
-    Varints.Reader in =
-        new Varints.Reader(
-            new Varints.Reader(packets.get(packet), (int) labelPlaces[unit]).bytes());
-    IntArrayList labels = new IntArrayList();
-    int unlisted = examples[unit];
-    for (int count = in.integer(); count > 0; count = in.integer()) {
-      labels.clear();
-      for (int left = in.integer(); left > 0; left--) {
-        int number = numbering[in.integer()];
-        if (number < labelCount) {
-          labels.add(number);
-        } else {
-          builder.addLabel(number, count);
-        }
+    for (UnitCodec.Reader in = entriesOf(unit); in.next(entry); ) {
+      // Levels sort after labels. They form no pairs, and nor do strata that have no examples.
+      GroupSummer.sortDistinct(entry.strata);
+      int paired = entry.strata.size();
+      while (paired > 0
+          && (entry.examples() == 0 || entry.strata.getInt(paired - 1) >= labelCount)) {
+        builder.addLabel(entry.strata.getInt(--paired), entry.count);
       }
-      GroupSummer.sortDistinct(labels);
-      builder.addExamples(count, labels.toIntArray());
-      unlisted -= count;
-    }
-    builder.addExamples(unlisted);
-    while (in.hasMore()) {
-      builder.addLabel(numbering[in.integer()], in.integer());
+      builder.addExamples(entry.examples(), Arrays.copyOf(entry.strata.elements(), paired));
     }
   }
 }

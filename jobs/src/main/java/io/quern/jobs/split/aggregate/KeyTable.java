@@ -10,7 +10,15 @@ import java.util.Arrays;
 
 /**
  * Numbers byte strings from 0 in the order first seen. It is three arrays, about 20 bytes a key
- * beside the key itself, so that millions of ids are cheap to hold and to broadcast.
+ * beside the key itself, so that millions of ids are cheap to hold and to broadcast. The table of
+ * words in {@code core} is faster, but takes a third to three quarters more memory for ids, and the
+ * driver's heap is what limits a split.
+ *
+ * <pre>
+ * slots   | 0 | 2 | 0 | 1 |    by hash: a key's number plus 1
+ * starts  | 0 | 3 | 5 |        by number: where the key begins, and after the last, where it ends
+ * pool    | a b c d e |
+ * </pre>
  */
 public final class KeyTable implements Serializable {
   private static final long serialVersionUID = 1;
@@ -73,6 +81,7 @@ public final class KeyTable implements Serializable {
   }
 
   public byte[] key(int number) {
+    assert number < size;
     return Arrays.copyOfRange(pool, starts[number], starts[number + 1]);
   }
 

@@ -1,10 +1,12 @@
 package io.quern.jobs.split.aggregate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quern.jobs.input.TableRow;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.run.Varints;
 import io.quern.jobs.split.labels.LabelNotes;
 import io.quern.jobs.split.labels.StratumNumbers;
-import io.quern.jobs.split.labels.Varints;
 import io.quern.jobs.split.spec.Limits;
 import io.quern.jobs.split.spec.Roles;
 import io.quern.jobs.split.spec.Scalars;
@@ -12,7 +14,6 @@ import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
@@ -21,11 +22,8 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * The map side of the shuffle: packs a task's rows into blocks for {@link GroupSummer}, keyed by
+ * The map side of the shuffle: packs a task's rows into packets for {@link GroupSummer}, keyed by
  * reducer. The key after the last reducer's takes the task's {@link LabelNotes}.
- *
- * <p>A row is its key, its place in the order of groups, its number, the rules it fails, its
- * record, and its labels. A label is spelled out the first time that a block has it.
  */
 final class RowPacker {
   /** Large enough that Spark's cost for each block is nothing, and small beside a task's heap. */
@@ -43,9 +41,9 @@ final class RowPacker {
   private final StratumNumbers names = new StratumNumbers();
   private final LabelNotes notes = new LabelNotes();
   private final Varints.Writer key = new Varints.Writer();
-  private final IntArrayList numbers = new IntArrayList();
-  private final Varints.Writer[] blocks;
-  private final BitSet[] spelled;
+  private final UnitCodec.Entry entry = new UnitCodec.Entry();
+  private final String[] ids;
+  private final UnitCodec.Writer[] blocks;
   private final Queue<Tuple2<Integer, byte[]>> ready = new ArrayDeque<>();
   private boolean ended;
 
@@ -62,10 +60,9 @@ final class RowPacker {
     contentPlaces = Roles.places(scanned, shape.content());
     foldPlaces =
         shape.foldColumn() == null ? new int[0] : new int[] {scanned.indexOf(shape.foldColumn())};
-    blocks = new Varints.Writer[reducers];
-    spelled = new BitSet[reducers];
-    Arrays.setAll(blocks, reducer -> new Varints.Writer());
-    Arrays.setAll(spelled, reducer -> new BitSet());
+    ids = new String[idPlaces.length];
+    blocks = new UnitCodec.Writer[reducers];
+    Arrays.setAll(blocks, reducer -> new UnitCodec.Writer(names));
   }
 
   /** The next block, or null after the last. */
@@ -78,7 +75,6 @@ final class RowPacker {
       for (int reducer = 0; reducer < blocks.length; reducer++) {
         if (blocks[reducer].size() > 0) {
           ready.add(new Tuple2<>(reducer, blocks[reducer].take()));
-          spelled[reducer].clear();
         }
       }
       ended = !rows.hasNext();
@@ -97,35 +93,32 @@ final class RowPacker {
     long order = shape.roles().byRowNumber() ? contentHash(row, labels) : KeyTable.hash(unit);
     // By the high bits, so that the reducers' outputs in turn are in order however many there are.
     int reducer = (int) (((order >>> 32) * blocks.length) >>> 32);
-    Varints.Writer block = blocks[reducer];
+    UnitCodec.Writer block = blocks[reducer];
     int before = block.size();
-    block.bytes(unit).number(shape.roles().byRowNumber() ? order : 0);
-    block.number(shape.numbered() ? row.number() : 0).number(failedRules(row));
-    block.text(recordPlaces.length == 0 ? "" : required(row, recordPlaces, "record"));
-    block.number(numbers.size());
-    for (int i = 0; i < numbers.size(); i++) {
-      int number = numbers.getInt(i);
-      boolean first = !spelled[reducer].get(number);
-      block.number(2L * number + (first ? 1 : 0));
-      if (first) {
-        names.get(number).write(block);
-        spelled[reducer].set(number);
-      }
+    block.startUnit(
+        unit,
+        shape.roles().byRowNumber() ? order : 0,
+        shape.numbered() ? row.number() : 0,
+        failedRules(row));
+    if (recordPlaces.length > 0) {
+      entry.record = required(row, recordPlaces, "record").getBytes(UTF_8);
     }
+    block.add(entry);
+    block.endUnit();
     return block.size() - before;
   }
 
   private byte[] unitKey(TableRow row) {
     boolean identified = false;
-    for (int[] places : idPlaces) {
-      String id = Roles.id(row, places);
-      identified |= !id.isEmpty();
-      key.text(id);
+    for (int kind = 0; kind < ids.length; kind++) {
+      ids[kind] = Roles.id(row, idPlaces[kind]);
+      identified |= !ids[kind].isEmpty();
     }
     if (!identified) {
       throw empty(row, shape.roles().idNames(), "group");
     }
-    return key.text(foldPlaces.length == 0 ? "" : required(row, foldPlaces, "fold").strip()).take();
+    String fold = foldPlaces.length == 0 ? "" : required(row, foldPlaces, "fold").strip();
+    return UnitCodec.Key.write(ids, fold, key);
   }
 
   private String required(TableRow row, int[] places, String what) {
@@ -142,8 +135,9 @@ final class RowPacker {
             .formatted(Texts.quoteAll(columns), what));
   }
 
-  /** Leaves the distinct labels and levels of the row in {@code numbers}. */
+  /** Leaves the distinct labels and levels of the row in the entry. */
   private void numberLabels(TableRow row, List<String> labels) {
+    IntArrayList numbers = entry.strata;
     numbers.clear();
     for (String label : labels) {
       numbers.add(number(row, StratumNumbers.LABELS, label));

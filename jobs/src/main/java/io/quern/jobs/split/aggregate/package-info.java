@@ -4,6 +4,7 @@
  *
  * <p>{@code RowShape} says what is read from a row. {@code RowPacker} packs rows on the map side,
  * {@code GroupSummer} sums them on the reduce side, and {@code GroupTotals} holds the sums on the
- * driver, with their {@code GroupIds} and the {@code TiedIds} that join units into groups.
+ * driver, with their {@code GroupIds} and the {@code TiedIds} that join units into groups. {@code
+ * UnitCodec} is the one format in which units travel.
  */
 package io.quern.jobs.split.aggregate;

@@ -12,6 +12,11 @@ import java.util.function.IntUnaryOperator;
  * Finds the fold of an id in one memory access, where {@link GroupIds} takes several. A slot holds
  * the id's hash with the fold in its low bits. It is exact for the ids that it was built from,
  * because building starts again with another salt if two of them cannot be told apart.
+ *
+ * <pre>
+ *  63                     10 9        0
+ * | the hash's high 54 bits | fold + 1 |
+ * </pre>
  */
 final class FoldIndex implements Serializable {
   private static final long serialVersionUID = 1;
@@ -40,6 +45,7 @@ final class FoldIndex implements Serializable {
       if (slots[slot] != 0) {
         return false;
       }
+      assert foldOfId.applyAsInt(id) >= 0 && foldOfId.applyAsInt(id) < FOLD_BITS;
       slots[slot] = (hash & ~FOLD_BITS) | (foldOfId.applyAsInt(id) + 1);
     }
     return true;

@@ -3,6 +3,7 @@ package io.quern.jobs.split.labels;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.run.Varints;
 import io.quern.jobs.split.spec.Limits;
 import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import java.util.Comparator;

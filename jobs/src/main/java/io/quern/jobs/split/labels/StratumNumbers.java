@@ -27,14 +27,6 @@ public final class StratumNumbers {
     public boolean isLabel() {
       return source == LABELS;
     }
-
-    public void write(Varints.Writer out) {
-      out.number(source).text(text);
-    }
-
-    public static Stratum read(Varints.Reader in) {
-      return new Stratum(in.integer(), in.text());
-    }
   }
 
   private final List<Object2IntMap<String>> numbers = new ArrayList<>();

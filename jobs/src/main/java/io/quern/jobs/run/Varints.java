@@ -1,7 +1,10 @@
-package io.quern.jobs.split.labels;
+package io.quern.jobs.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -10,6 +13,8 @@ import java.util.Arrays;
 public final class Varints {
   private static final int MORE = 0x80;
   private static final int BITS = 7;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Varints() {}
 
@@ -32,6 +37,23 @@ public final class Varints {
       reserve(value.length);
       System.arraycopy(value, 0, bytes, size, value.length);
       size += value.length;
+      return this;
+    }
+
+    /** Takes 8 bytes, for a value whose high bits are in use. */
+    public Writer fixed(long value) {
+      reserve(Long.BYTES);
+      LONGS.set(bytes, size, value);
+      size += Long.BYTES;
+      return this;
+    }
+
+    /** Moves what another writer holds to the end of this one. */
+    public Writer drain(Writer other) {
+      reserve(other.size);
+      System.arraycopy(other.bytes, 0, bytes, size, other.size);
+      size += other.size;
+      other.size = 0;
       return this;
     }
 
@@ -87,6 +109,11 @@ public final class Varints {
           return value;
         }
       }
+    }
+
+    public long fixed() {
+      at += Long.BYTES;
+      return (long) LONGS.get(bytes, at - Long.BYTES);
     }
 
     public int integer() {

@@ -1,0 +1,229 @@
+package io.quern.jobs.split.aggregate;
+
+import io.quern.jobs.run.Varints;
+import io.quern.jobs.split.labels.StratumNumbers;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * The packets that carry units: from tasks to reducers, where each row is a unit of its own, and
+ * from reducers to the driver.
+ *
+ * <pre>
+ * packet = units examples timed  count name...  unit...
+ * name   = number source text                   a stratum, as its writer numbers it
+ * unit   = key order firstRow failedRules entry... 0
+ * key    = id... fold                           a text for each kind of id, and one for an audit
+ * entry  = head [count rows] [time] [record] stratum...
+ *
+ *           7        4   3        2       1         0
+ * head   = | strata... | RECORD | TIMED | COUNTED | 1 |
+ * </pre>
+ *
+ * A time is 8 bytes, and all else is {@link Varints}.
+ */
+final class UnitCodec {
+  private static final int ENTRY = 1;
+  private static final int COUNTED = 2;
+  private static final int TIMED = 4;
+  private static final int RECORD = 8;
+  private static final int FLAG_BITS = 4;
+  private static final byte[] NO_RECORD = {};
+
+  private UnitCodec() {}
+
+  /** What a packet holds, which is enough to tell what memory it will need. */
+  record Header(int units, long examples, long timedEntries) {
+    static Header of(byte[] packet) {
+      return read(new Varints.Reader(packet));
+    }
+
+    private static Header read(Varints.Reader in) {
+      return new Header(in.integer(), in.number(), in.number());
+    }
+  }
+
+  /** A unit's ids, empty where it has none of a kind, and its fold or "". */
+  record Key(byte[][] ids, String fold) {
+    static byte[] write(String[] ids, String fold, Varints.Writer scratch) {
+      for (String id : ids) {
+        scratch.text(id);
+      }
+      return scratch.text(fold).take();
+    }
+
+    static Key read(byte[] key, int kinds) {
+      Varints.Reader in = new Varints.Reader(key);
+      byte[][] ids = new byte[kinds][];
+      Arrays.setAll(ids, kind -> in.bytes());
+      return new Key(ids, in.text());
+    }
+  }
+
+  /**
+   * Examples that are alike. One object is filled again and again, since there is an entry a row.
+   */
+  static final class Entry {
+    int count = 1;
+
+    /**
+     * The rows behind the examples. With none, the strata are counted on examples of other entries.
+     */
+    long rows = 1;
+
+    boolean timed;
+    long time;
+
+    /** Names the example that this row is a part of. It is empty for a whole example. */
+    byte[] record = NO_RECORD;
+
+    final IntArrayList strata = new IntArrayList();
+
+    int examples() {
+      return rows == 0 ? 0 : count;
+    }
+  }
+
+  static final class Writer {
+    private final StratumNumbers names;
+    private final Varints.Writer out = new Varints.Writer();
+    private final BitSet used = new BitSet();
+    private int units;
+    private long examples;
+    private long timedEntries;
+
+    Writer(StratumNumbers names) {
+      this.names = names;
+    }
+
+    void startUnit(byte[] key, long order, long firstRow, long failedRules) {
+      units++;
+      out.bytes(key).number(order).number(firstRow).number(failedRules);
+    }
+
+    void add(Entry entry) {
+      boolean counted = entry.count != 1 || entry.rows != 1;
+      int flags =
+          ENTRY
+              | (counted ? COUNTED : 0)
+              | (entry.timed ? TIMED : 0)
+              | (entry.record.length > 0 ? RECORD : 0);
+      out.number((long) entry.strata.size() << FLAG_BITS | flags);
+      examples += entry.examples();
+      if (counted) {
+        out.number(entry.count).number(entry.rows);
+      }
+      if (entry.timed) {
+        timedEntries++;
+        out.fixed(entry.time);
+      }
+      if (entry.record.length > 0) {
+        out.bytes(entry.record);
+      }
+      for (int i = 0; i < entry.strata.size(); i++) {
+        out.number(entry.strata.getInt(i));
+        used.set(entry.strata.getInt(i));
+      }
+    }
+
+    void endUnit() {
+      out.number(0);
+    }
+
+    int size() {
+      return out.size();
+    }
+
+    /** Gives the packet, and starts another. */
+    byte[] take() {
+      Varints.Writer packet =
+          new Varints.Writer()
+              .number(units)
+              .number(examples)
+              .number(timedEntries)
+              .number(used.cardinality());
+      used.stream()
+          .forEach(
+              number ->
+                  packet
+                      .number(number)
+                      .number(names.get(number).source())
+                      .text(names.get(number).text()));
+      used.clear();
+      units = 0;
+      examples = 0;
+      timedEntries = 0;
+      return packet.drain(out).take();
+    }
+  }
+
+  /** Reads each unit and then all its entries. */
+  static final class Reader {
+    byte[] key = {};
+    long order;
+    long firstRow;
+    long failedRules;
+
+    private final byte[] packet;
+    private final int[] numbering;
+    private Varints.Reader in;
+
+    /** The packet's strata are added to {@code names}, and entries come in its numbering. */
+    Reader(byte[] packet, StratumNumbers names) {
+      this.packet = packet;
+      in = new Varints.Reader(packet);
+      Header.read(in);
+      IntArrayList numbers = new IntArrayList();
+      for (int left = in.integer(); left > 0; left--) {
+        int sent = in.integer();
+        numbers.size(sent);
+        numbers.add(names.number(in.integer(), in.text()));
+      }
+      numbering = numbers.toIntArray();
+    }
+
+    /** From now on, a stratum comes as its place in this array. */
+    void renumber(int[] places) {
+      Arrays.setAll(numbering, sent -> places[numbering[sent]]);
+    }
+
+    boolean nextUnit() {
+      if (!in.hasMore()) {
+        return false;
+      }
+      key = in.bytes();
+      order = in.number();
+      firstRow = in.number();
+      failedRules = in.number();
+      return true;
+    }
+
+    /** Fills the entry, unless the unit has ended. */
+    boolean next(Entry entry) {
+      int head = in.integer();
+      if (head == 0) {
+        return false;
+      }
+      assert (head & ENTRY) != 0 : "Not at an entry";
+      entry.count = (head & COUNTED) == 0 ? 1 : in.integer();
+      entry.rows = (head & COUNTED) == 0 ? 1 : in.number();
+      entry.timed = (head & TIMED) != 0;
+      entry.time = entry.timed ? in.fixed() : 0;
+      entry.record = (head & RECORD) == 0 ? NO_RECORD : in.bytes();
+      entry.strata.clear();
+      for (int left = head >>> FLAG_BITS; left > 0; left--) {
+        entry.strata.add(numbering[in.integer()]);
+      }
+      return true;
+    }
+
+    int position() {
+      return in.position();
+    }
+
+    void seek(int position) {
+      in = new Varints.Reader(packet, position);
+    }
+  }
+}
