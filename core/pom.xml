@@ -28,6 +28,17 @@
       <version>${icu4j.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.jruby.joni</groupId>
+      <artifactId>joni</artifactId>
+      <version>2.2.6</version>
+    </dependency>
+    <dependency>
+      <!-- Joni's character tables. RegexSplitter needs those of Unicode 16 or later. -->
+      <groupId>org.jruby.jcodings</groupId>
+      <artifactId>jcodings</artifactId>
+      <version>1.0.64</version>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>${jackson.version}</version>

@@ -312,6 +312,8 @@
                 <relocation><pattern>gg.jte</pattern><shadedPattern>io.quern.shaded.jte</shadedPattern></relocation>
                 <relocation><pattern>it.unimi.dsi.fastutil</pattern><shadedPattern>io.quern.shaded.fastutil</shadedPattern></relocation>
                 <relocation><pattern>org.apache.commons</pattern><shadedPattern>io.quern.shaded.commons</shadedPattern></relocation>
+                <relocation><pattern>org.jcodings</pattern><shadedPattern>io.quern.shaded.jcodings</shadedPattern></relocation>
+                <relocation><pattern>org.joni</pattern><shadedPattern>io.quern.shaded.joni</shadedPattern></relocation>
                 <relocation><pattern>picocli</pattern><shadedPattern>io.quern.shaded.picocli</shadedPattern></relocation>
               </relocations>
               <filters>

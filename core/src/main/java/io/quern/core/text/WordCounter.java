@@ -2,7 +2,6 @@ package io.quern.core.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +52,7 @@ public final class WordCounter {
 
   /** Deals the counts into buckets by a hash of the word, and forgets them. A word may repeat. */
   public WordList[] drain(int buckets) {
-    WordList[] lists = new WordList[buckets];
-    Arrays.setAll(lists, bucket -> new WordList());
+    WordList[] lists = WordList.buckets(buckets);
     long[] unknown = {0};
     for (int entry = 0; entry < runs.size(); entry++) {
       long count = runs.value(entry);
@@ -67,13 +65,13 @@ public final class WordCounter {
             if (dictionary != null && dictionary.find(word, length) < 0) {
               unknown[0] += count;
             } else {
-              deal(lists, word, length, count);
+              WordList.deal(lists, word, length, count);
             }
           };
       tooLong += count * splitter.split(runs.key(entry), runs.length(entry), sink);
     }
     if (unknown[0] > 0) {
-      deal(lists, UNKNOWN, UNKNOWN.length, unknown[0]);
+      WordList.deal(lists, UNKNOWN, UNKNOWN.length, unknown[0]);
     }
     runs.clear();
     return lists;
@@ -91,10 +89,5 @@ public final class WordCounter {
 
   private boolean isUtf8(int entry) {
     return runs.isShortAscii(entry) || splitter.isUtf8(runs.key(entry), runs.length(entry));
-  }
-
-  private static void deal(WordList[] lists, byte[] word, int length, long count) {
-    int hash = WordTable.bucketHash(WordTable.padded(word, length), 0, length);
-    lists[hash % lists.length].add(word, 0, length, count);
   }
 }

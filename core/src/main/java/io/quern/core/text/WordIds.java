@@ -32,7 +32,7 @@ public final class WordIds implements Serializable {
     return find(bytes, bytes.length);
   }
 
-  int find(byte[] word, int length) {
+  public int find(byte[] word, int length) {
     WordTable known = table;
     return (known == null ? build() : known).find(WordTable.padded(word, length), 0, length);
   }

@@ -37,12 +37,25 @@ public final class WordList implements Serializable {
     counts = new long[words];
   }
 
+  /** Empty lists for {@link #deal}. */
+  public static WordList[] buckets(int count) {
+    WordList[] lists = new WordList[count];
+    Arrays.setAll(lists, bucket -> new WordList());
+    return lists;
+  }
+
+  /** Adds a word to the one of these lists that its hash picks, on every machine alike. */
+  public static void deal(WordList[] buckets, byte[] word, int length, long count) {
+    int hash = WordTable.bucketHash(WordTable.padded(word, length), 0, length);
+    buckets[hash % buckets.length].add(word, 0, length, count);
+  }
+
   public void add(String word, long count) {
     byte[] encoded = word.getBytes(UTF_8);
     add(encoded, 0, encoded.length, count);
   }
 
-  void add(byte[] source, int from, int length, long count) {
+  public void add(byte[] source, int from, int length, long count) {
     int end = Math.addExact(starts[size], length);
     bytes = ByteArrays.grow(bytes, end + WordTable.OVERREAD);
     starts = IntArrays.grow(starts, size + 2);
@@ -67,6 +80,15 @@ public final class WordList implements Serializable {
 
   public byte[] utf8(int index) {
     return Arrays.copyOfRange(bytes, starts[index], starts[index + 1]);
+  }
+
+  /** The array that holds every word, each from its {@link #start}. Do not change it. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int start(int index) {
+    return starts[index];
   }
 
   public int length(int index) {

@@ -17,12 +17,12 @@ import java.util.Arrays;
  *
  * <p>Keys are read eight bytes at a time, so their array needs {@link #OVERREAD} bytes after them.
  */
-final class WordTable {
-  static final int OVERREAD = 16;
-  static final int ABSENT = -1;
+public final class WordTable {
+  public static final int OVERREAD = 16;
+  public static final int ABSENT = -1;
 
   /** Enough look-ups at once for their cache misses to overlap. */
-  static final int BATCH = 1024;
+  public static final int BATCH = 1024;
 
   private static final int LONGEST_INLINE = 15;
   private static final int STRIDE = 3;
@@ -66,30 +66,30 @@ final class WordTable {
   private long prefetched;
 
   /** The key in an array that is long enough for this table to read. */
-  static byte[] padded(byte[] key, int length) {
+  public static byte[] padded(byte[] key, int length) {
     return key.length >= length + OVERREAD ? key : Arrays.copyOf(key, length + OVERREAD);
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
   /** The memory in use; growing can take up to twice as much again for a moment. */
-  long bytes() {
+  public long bytes() {
     return (long) Long.BYTES * STRIDE * size + 2L * Integer.BYTES * size + arenaSize;
   }
 
-  void clear() {
+  public void clear() {
     Arrays.fill(index, 0);
     size = 0;
     arenaSize = 0;
   }
 
-  long value(int entry) {
+  public long value(int entry) {
     return entries[STRIDE * (entry + 1) + 2];
   }
 
-  void add(int entry, long amount) {
+  public void add(int entry, long amount) {
     entries[STRIDE * (entry + 1) + 2] += amount;
   }
 
@@ -97,7 +97,7 @@ final class WordTable {
    * Interns {@code count} runs, at most {@link #BATCH}, from run {@code first} on. Each step is a
    * loop of its own with no branch on what it loads, so the processor runs many loads at once.
    */
-  void internAll(byte[] bytes, int[] edges, int first, int count, int[] found) {
+  public void internAll(byte[] bytes, int[] edges, int first, int count, int[] found) {
     readKeys(bytes, edges, first, count);
     for (int i = 0; i < count; i++) {
       slots[i] = slot(heads[i], tails[i]);
@@ -156,23 +156,23 @@ final class WordTable {
   }
 
   /** The entry of a key, which is added with the value 0 if it is new. */
-  int intern(byte[] bytes, int from, int length) {
+  public int intern(byte[] bytes, int from, int length) {
     return intern(head(bytes, from, length), tail(bytes, from, length), bytes, from);
   }
 
   /** The entry of a key, or {@link #ABSENT}. Several threads may call it at once. */
-  int find(byte[] bytes, int from, int length) {
+  public int find(byte[] bytes, int from, int length) {
     return index[probe(head(bytes, from, length), tail(bytes, from, length), bytes, from)] / STRIDE
         - 1;
   }
 
-  int length(int entry) {
+  public int length(int entry) {
     long tail = entries[STRIDE * (entry + 1) + 1];
     return tail < 0 ? longLength(tail) : (int) (tail >>> 56);
   }
 
   /** An entry's key at the start of an array that the next call overwrites. */
-  byte[] key(int entry) {
+  public byte[] key(int entry) {
     int at = STRIDE * (entry + 1);
     long tail = entries[at + 1];
     if (tail < 0) {

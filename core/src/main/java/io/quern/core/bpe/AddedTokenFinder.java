@@ -1,0 +1,122 @@
+package io.quern.core.bpe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.text.UnicodeSet;
+import io.quern.core.bpe.AddedToken.Trait;
+import io.quern.core.pieces.Characters;
+import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Parts text at added tokens: the leftmost first, and of those the longest. */
+final class AddedTokenFinder {
+  /** Takes a text's stretches and tokens, in order. No stretch is empty. */
+  interface Sink {
+    void text(byte[] text, int from, int to);
+
+    void token(int id);
+  }
+
+  /** In a class of its own, since it is slow to make and seldom needed. */
+  private static final class Word {
+    static final UnicodeSet CHARACTERS =
+        new UnicodeSet("[[:Alphabetic:][:M:][:Nd:][:Pc:][:Join_Control:]]").freeze();
+  }
+
+  // A trie. The child of a node is under node << 8 | byte, and 0, the root, means none.
+  private final Int2IntOpenHashMap children = new Int2IntOpenHashMap();
+  private final List<@Nullable AddedToken> tokenAt = new ArrayList<>();
+  private final boolean[] startsToken = new boolean[ByteAlphabet.SIZE];
+  private final boolean allowsSpecial;
+  private final boolean idle;
+
+  AddedTokenFinder(List<AddedToken> tokens, UnaryOperator<String> form, boolean allowsSpecial) {
+    this.allowsSpecial = allowsSpecial;
+    idle = tokens.stream().noneMatch(this::allowed);
+    tokenAt.add(null);
+    // A token that is not allowed still hides those inside it.
+    for (AddedToken token : tokens) {
+      byte[] content = form.apply(token.content()).getBytes(UTF_8);
+      startsToken[content[0] & 0xFF] = true;
+      int node = 0;
+      for (byte value : content) {
+        int edge = node << 8 | (value & 0xFF);
+        if (!children.containsKey(edge)) {
+          children.put(edge, tokenAt.size());
+          tokenAt.add(null);
+        }
+        node = children.get(edge);
+      }
+      tokenAt.set(node, token);
+    }
+  }
+
+  /** Whether it never finds anything. */
+  boolean idle() {
+    return idle;
+  }
+
+  void split(byte[] text, int from, int to, Sink sink) {
+    int done = from;
+    for (int at = idle ? to : from; at < to; at++) {
+      if (!startsToken[text[at] & 0xFF]) {
+        continue;
+      }
+      AddedToken token = null;
+      int end = at + 1;
+      for (int i = at, node = 0;
+          i < to && (node = children.get(node << 8 | (text[i] & 0xFF))) != 0;
+          i++) {
+        if (tokenAt.get(node) != null) {
+          token = tokenAt.get(node);
+          end = i + 1;
+        }
+      }
+      if (token != null
+          && allowed(token)
+          && !(token.is(Trait.SINGLE_WORD) && touchesWord(text, from, at, end, to))) {
+        int start = token.is(Trait.LSTRIP) ? spaceBefore(text, done, at) : at;
+        if (start > done) {
+          sink.text(text, done, start);
+        }
+        sink.token(token.id());
+        done = token.is(Trait.RSTRIP) ? spaceAfter(text, end, to) : end;
+      }
+      at = end - 1;
+    }
+    if (done < to) {
+      sink.text(text, done, to);
+    }
+  }
+
+  private boolean allowed(AddedToken token) {
+    return allowsSpecial || !token.is(Trait.SPECIAL);
+  }
+
+  private static boolean touchesWord(byte[] text, int from, int start, int end, int to) {
+    return (start > from && Word.CHARACTERS.contains(before(text, start)))
+        || (end < to && Word.CHARACTERS.contains(Characters.codePoint(text, end)));
+  }
+
+  private static int spaceBefore(byte[] text, int from, int at) {
+    while (at > from && UCharacter.isUWhiteSpace(before(text, at))) {
+      at = Characters.previous(text, at);
+    }
+    return at;
+  }
+
+  private static int spaceAfter(byte[] text, int at, int to) {
+    while (at < to && UCharacter.isUWhiteSpace(Characters.codePoint(text, at))) {
+      at += Characters.width(text[at]);
+    }
+    return at;
+  }
+
+  private static int before(byte[] text, int at) {
+    return Characters.codePoint(text, Characters.previous(text, at));
+  }
+}

@@ -1,0 +1,238 @@
+package io.quern.core.bpe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.ibm.icu.text.Normalizer2;
+import io.quern.core.bpe.AddedToken.Trait;
+import io.quern.core.pieces.DocumentReader;
+import io.quern.core.pieces.Spans;
+import io.quern.core.pieces.Splitter;
+import io.quern.core.text.WordTable;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Turns documents into the ids that Hugging Face's tokenizer gives before its post-processor. A
+ * piece that it has met costs one look-up. Not thread-safe.
+ */
+public final class BpeEncoder {
+  private final PieceCache cache;
+  private final AddedTokenFinder rawTokens;
+  private final AddedTokenFinder normalTokens;
+  private final List<Normalizer2> normalizers;
+  private final Splitter[] splitters;
+  private final boolean addsPrefixSpace;
+  private final int endId;
+
+  // Whether the splitters see each document as it was read. Otherwise they work on a copy.
+  private final boolean direct;
+  private byte[] copy = new byte[DocumentReader.PADDING];
+  private int copied;
+
+  private final Spans pieces = new Spans();
+  private final Spans[] coarsePieces;
+
+  // A given id takes the place of a dummy piece. These are that piece's number and the id, in turn.
+  private final IntArrayList givenIds = new IntArrayList();
+
+  private final long[] codes = new long[WordTable.BATCH];
+  private final int[] idsBefore = new int[WordTable.BATCH + 1];
+  private int[] ids = new int[0];
+  private int[] partEnds = new int[0];
+
+  private final AddedTokenFinder.Sink normalSink =
+      new AddedTokenFinder.Sink() {
+        @Override
+        public void text(byte[] text, int from, int to) {
+          copyAndSplit(text, from, to);
+        }
+
+        @Override
+        public void token(int id) {
+          give(id);
+        }
+      };
+
+  private final AddedTokenFinder.Sink rawSink =
+      new AddedTokenFinder.Sink() {
+        @Override
+        public void text(byte[] text, int from, int to) {
+          normalizeAndSplit(text, from, to);
+        }
+
+        @Override
+        public void token(int id) {
+          give(id);
+        }
+      };
+
+  /**
+   * @param allowsSpecial whether text that spells a special token is that token
+   * @param endId the id to end each document with, or {@link BpeModel#NONE}
+   * @param cacheBytes the memory for remembered pieces; one batch of them can come on top
+   */
+  public BpeEncoder(BpeTokenizer tokenizer, boolean allowsSpecial, int endId, long cacheBytes) {
+    this.endId = endId;
+    cache = new PieceCache(tokenizer.model(), cacheBytes);
+    normalizers = tokenizer.forms().stream().map(NormalForm::normalizer).toList();
+    List<AddedToken> added = tokenizer.addedTokens();
+    rawTokens =
+        new AddedTokenFinder(
+            added.stream().filter(token -> !token.is(Trait.NORMALIZED)).toList(),
+            content -> content,
+            allowsSpecial);
+    normalTokens =
+        new AddedTokenFinder(
+            added.stream().filter(token -> token.is(Trait.NORMALIZED)).toList(),
+            this::normalize,
+            allowsSpecial);
+    splitters = tokenizer.splitters().toArray(Splitter[]::new);
+    coarsePieces = Stream.generate(Spans::new).limit(splitters.length).toArray(Spans[]::new);
+    addsPrefixSpace = tokenizer.addsPrefixSpace();
+    direct = rawTokens.idle() && normalTokens.idle() && normalizers.isEmpty() && !addsPrefixSpace;
+  }
+
+  /** A reader that cuts long lines only if that changes no id. */
+  public DocumentReader newReader() {
+    return new DocumentReader(
+        direct && splitters.length > 0 && Stream.of(splitters).allMatch(Splitter::allowsCuts));
+  }
+
+  /** Encodes the reader's current parts. */
+  public void encode(DocumentReader reader) {
+    Spans parts = reader.parts();
+    pieces.clear();
+    givenIds.clear();
+    copied = 0;
+    partEnds = IntArrays.grow(partEnds, parts.size(), 0);
+    for (int part = 0; part < parts.size(); part++) {
+      if (direct) {
+        split(0, reader.buffer(), parts.from(part), parts.to(part));
+      } else {
+        rawTokens.split(reader.buffer(), parts.from(part), parts.to(part), rawSink);
+      }
+      if (endId != BpeModel.NONE && reader.endsDocument(part)) {
+        give(endId);
+      }
+      partEnds[part] = pieces.size();
+    }
+    writeIds(direct ? reader.buffer() : copy, parts.size());
+  }
+
+  /** The ids of the parts last encoded, end to end. */
+  public int[] ids() {
+    return ids;
+  }
+
+  /** Where a part's ids start, which is where those of the part before end. */
+  public int start(int part) {
+    return part == 0 ? 0 : partEnds[part - 1];
+  }
+
+  /** The bytes so far for which the vocabulary has no token. */
+  public long unknownBytes() {
+    return cache.unknownBytes();
+  }
+
+  long cacheBytes() {
+    return cache.bytes();
+  }
+
+  private void normalizeAndSplit(byte[] text, int from, int to) {
+    if (normalizers.isEmpty() || isAscii(text, from, to)) {
+      normalTokens.split(text, from, to, normalSink);
+    } else {
+      byte[] normal = normalize(new String(text, from, to - from, UTF_8)).getBytes(UTF_8);
+      normalTokens.split(normal, 0, normal.length, normalSink);
+    }
+  }
+
+  private String normalize(String text) {
+    for (Normalizer2 normalizer : normalizers) {
+      text = normalizer.normalize(text);
+    }
+    return text;
+  }
+
+  private void copyAndSplit(byte[] text, int from, int to) {
+    int start = copied;
+    copy = ByteArrays.grow(copy, start + 1 + (to - from) + DocumentReader.PADDING, start);
+    if (addsPrefixSpace && text[from] != ' ') {
+      copy[copied++] = ' ';
+    }
+    System.arraycopy(text, from, copy, copied, to - from);
+    copied += to - from;
+    split(0, copy, start, copied);
+  }
+
+  private void split(int step, byte[] text, int from, int to) {
+    if (step == splitters.length - 1) {
+      splitters[step].split(text, from, to, pieces);
+    } else if (step < splitters.length) {
+      Spans coarse = coarsePieces[step];
+      coarse.clear();
+      splitters[step].split(text, from, to, coarse);
+      for (int i = 0; i < coarse.size(); i++) {
+        split(step + 1, text, coarse.from(i), coarse.to(i));
+      }
+    } else if (from < to) {
+      pieces.add(from, to);
+    }
+  }
+
+  private void give(int id) {
+    givenIds.add(pieces.size());
+    givenIds.add(id);
+    pieces.add(0, 1);
+  }
+
+  /** Looks the pieces up, and turns each part's end from a number of pieces into one of ids. */
+  private void writeIds(byte[] text, int parts) {
+    int written = 0;
+    int given = 0;
+    int part = 0;
+    for (int first = 0; first < pieces.size(); first += WordTable.BATCH) {
+      int count = Math.min(WordTable.BATCH, pieces.size() - first);
+      cache.lookUp(text, pieces.edges(), first, count, codes);
+      for (; given < givenIds.size() && givenIds.getInt(given) < first + count; given += 2) {
+        codes[givenIds.getInt(given) - first] = cache.code(givenIds.getInt(given + 1));
+      }
+      // A piece has no more ids than bytes, and a dummy has one of each.
+      int most = written + PieceCache.OVERWRITE + bytesIn(first, count);
+      ids = IntArrays.grow(ids, most, written);
+      written = writeBatch(count, written);
+      for (; part < parts && partEnds[part] <= first + count; part++) {
+        partEnds[part] = idsBefore[partEnds[part] - first];
+      }
+    }
+  }
+
+  private int writeBatch(int count, int written) {
+    int[] into = ids;
+    for (int i = 0; i < count; i++) {
+      idsBefore[i] = written;
+      written = cache.write(codes[i], into, written);
+    }
+    idsBefore[count] = written;
+    return written;
+  }
+
+  private int bytesIn(int first, int count) {
+    int bytes = 0;
+    for (int piece = first; piece < first + count; piece++) {
+      bytes += pieces.to(piece) - pieces.from(piece);
+    }
+    return bytes;
+  }
+
+  private static boolean isAscii(byte[] text, int from, int to) {
+    int all = 0;
+    for (int at = from; at < to; at++) {
+      all |= text[at];
+    }
+    return all >= 0;
+  }
+}

@@ -1,0 +1,195 @@
+package io.quern.core.bpe;
+
+import java.util.Arrays;
+
+/**
+ * The pieces as tokens, and the count and places of every pair in them. A token's first cell holds
+ * the pair that it begins. Its other cells are negative, the last being minus its length, so both
+ * neighbours are one step away:
+ *
+ * <pre>
+ *   tokens   gap         t h e             r e          gap
+ *   cells    (gap,the)   (the,re) -2 -3    (re,gap) -2  (gap,...)
+ * </pre>
+ *
+ * <p>A join makes only pairs that hold its new token. So a pair's list of places is written once,
+ * in rising order, and no pair is ever looked up by its ids. Places that have changed since stay in
+ * the list, and are known by their cell.
+ */
+final class PairJoiner {
+  // Enough places at once for their cache misses to overlap.
+  private static final int BATCH = 256;
+
+  private final PairTable pairs = new PairTable();
+  private final PairQueue queue;
+  private final PieceRows rows;
+  private final int[] cells;
+  private final int gap;
+
+  // By token id: its bytes, and its newest pair with a new token after it and before it.
+  private final int[] lengths;
+  private final int[] pairBefore;
+  private final int[] pairAfter;
+
+  // The lists, in the order of their pairs. At most half of it can be current at once.
+  private final int[] places;
+  private int placesUsed;
+
+  @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
+  private long prefetched;
+
+  /** Token ids are below {@code idLimit}. */
+  PairJoiner(PieceRows rows, int[] idOfByte, int idLimit) {
+    this.rows = rows;
+    cells = rows.cells;
+    gap = idLimit;
+    queue = new PairQueue(pairs, gap);
+    lengths = new int[idLimit + 1];
+    pairBefore = new int[idLimit + 1];
+    pairAfter = new int[idLimit + 1];
+    places = new int[2 * cells.length];
+    Arrays.fill(lengths, 1);
+
+    int[] ids = Arrays.copyOf(idOfByte, PieceRows.GAP + 1);
+    ids[PieceRows.GAP] = gap;
+    for (int left : ids) {
+      for (int right : ids) {
+        pairs.add(left, right);
+      }
+    }
+    int last = cells.length - 1;
+    for (int row = 0, at = 0; row < rows.rows(); row++) {
+      long weight = rows.weight(row);
+      for (int end = rows.end(row) - 1; at < end; at++) {
+        cells[at] = cells[at] * ids.length + cells[at + 1];
+        pairs.gain(cells[at], weight);
+      }
+    }
+    cells[last] = pairs.size() - 1;
+    layOutLists(0);
+    for (int at = 0; at < last; at++) {
+      list(at);
+    }
+  }
+
+  PairTable pairs() {
+    return pairs;
+  }
+
+  /** The pair to join next, or {@link PairQueue#NONE}. */
+  int best() {
+    return queue.take();
+  }
+
+  /**
+   * Replaces a pair with a token that occurs nowhere yet, from left to right, and adds the weight
+   * of the replaced occurrences to their groups. Takes time in proportion to the pair's list.
+   */
+  void join(int pair, int token, long[] joinedByGroup) {
+    if (places.length - placesUsed < 2 * pairs.listLength(pair)) {
+      dropStalePlaces();
+    }
+    int leftLength = lengths[pairs.left(pair)];
+    lengths[token] = leftLength + lengths[pairs.right(pair)];
+    int firstNew = pairs.size();
+    int from = pairs.listStart(pair);
+    int to = from + pairs.listLength(pair);
+    int joined = from;
+    int row = 0;
+    for (int batch = from; batch < to; batch += BATCH) {
+      int end = keepCurrent(pair, batch, Math.min(to, batch + BATCH), joined);
+      prefetchNeighbours(joined, end, leftLength);
+      for (int i = joined; i < end; i++) {
+        int at = places[i];
+        if (cells[at] == pair) { // In a run of one token, the last join may have taken this place.
+          row = rows.rowOf(at, row);
+          joinAt(at, leftLength, token, rows.weight(row), firstNew);
+          joinedByGroup[rows.group(row)] += rows.weight(row);
+          places[joined++] = at;
+        }
+      }
+    }
+    layOutLists(firstNew);
+    for (int i = from; i < joined; i++) {
+      int before = previous(places[i]);
+      if (pairs.left(cells[before]) != token) { // Otherwise it was the last place listed.
+        list(before);
+      }
+      list(places[i]);
+    }
+    pairs.setList(pair, from, 0);
+    assert pairs.count(pair) == 0;
+  }
+
+  private void joinAt(int at, int leftLength, int token, long weight, int firstNew) {
+    int before = previous(at);
+    int second = at + leftLength;
+    int left = pairs.left(cells[before]);
+    int right = pairs.right(cells[second]);
+    pairs.lose(cells[before], weight);
+    pairs.lose(cells[at], weight);
+    pairs.lose(cells[second], weight);
+    if (pairBefore[left] < firstNew) {
+      pairBefore[left] = pairs.add(left, token);
+    }
+    if (pairAfter[right] < firstNew) {
+      pairAfter[right] = pairs.add(token, right);
+    }
+    if (left == token) {
+      pairs.setList(cells[before], 0, pairs.listLength(cells[before]) - 1);
+    }
+    cells[before] = pairBefore[left];
+    cells[at] = pairAfter[right];
+    pairs.gain(cells[before], weight);
+    pairs.gain(cells[at], weight);
+    cells[second] = -1;
+    cells[at + lengths[token] - 1] = -lengths[token];
+  }
+
+  private int previous(int at) {
+    return at + Math.min(-1, cells[at - 1]);
+  }
+
+  /** Moves the places that still hold the pair down to {@code into}, and returns their end. */
+  private int keepCurrent(int pair, int from, int to, int into) {
+    for (int i = from; i < to; i++) {
+      int at = places[i];
+      int difference = cells[at] ^ pair;
+      places[into] = at;
+      into += ~(difference | -difference) >>> 31;
+    }
+    return into;
+  }
+
+  private void prefetchNeighbours(int from, int to, int leftLength) {
+    long loaded = 0;
+    for (int i = from; i < to; i++) {
+      loaded += pairs.ids(cells[previous(places[i])]) + pairs.ids(cells[places[i] + leftLength]);
+    }
+    prefetched = loaded;
+  }
+
+  /** Gives the pairs from {@code first} on the room that they asked for, and queues them. */
+  private void layOutLists(int first) {
+    for (int pair = first; pair < pairs.size(); pair++) {
+      int length = pairs.listLength(pair);
+      pairs.setList(pair, placesUsed, 0);
+      placesUsed += length;
+      queue.offer(pair);
+    }
+  }
+
+  private void list(int at) {
+    places[pairs.extendList(cells[at])] = at;
+  }
+
+  private void dropStalePlaces() {
+    placesUsed = 0;
+    for (int pair = 0; pair < pairs.size(); pair++) {
+      int from = pairs.listStart(pair);
+      int start = placesUsed;
+      placesUsed = keepCurrent(pair, from, from + pairs.listLength(pair), start);
+      pairs.setList(pair, start, placesUsed - start);
+    }
+  }
+}

@@ -1,0 +1,12 @@
+/**
+ * Byte-level byte-pair encoding, with the results of Hugging Face's {@code tokenizers}.
+ *
+ * <p>To train, {@link io.quern.core.bpe.BpeTrainer} lays counted pieces out as {@code PieceRows},
+ * and joins the pairs that {@code PairTable} and {@code PairQueue} rank. It gives a {@link
+ * io.quern.core.bpe.Training}.
+ *
+ * <p>To encode, a {@link io.quern.core.bpe.BpeTokenizer} holds the steps: added tokens, a normal
+ * form, splitters, and the {@link io.quern.core.bpe.BpeModel}. {@link io.quern.core.bpe.BpeEncoder}
+ * runs them, and sends only the pieces that {@code PieceCache} has not met to {@code PieceMerger}.
+ */
+package io.quern.core.bpe;

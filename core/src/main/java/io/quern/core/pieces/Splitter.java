@@ -1,0 +1,38 @@
+package io.quern.core.pieces;
+
+import java.io.Serializable;
+
+/** One step that cuts text into pieces. Thread-safe. */
+public interface Splitter extends Serializable {
+  /**
+   * Adds the pieces of a stretch of valid UTF-8, in order. None is empty. The array must go on for
+   * {@link DocumentReader#PADDING} bytes after the stretch.
+   */
+  void split(byte[] text, int from, int to, Spans pieces);
+
+  /** Whether cutting a text where {@link DocumentReader} may leaves its pieces as they were. */
+  boolean allowsCuts();
+
+  /**
+   * Cuts before and after each match of an Oniguruma expression, as Hugging Face's {@code Split}
+   * does. Well-known expressions run as scanners.
+   *
+   * @param keepsGaps whether the text between matches makes pieces too
+   * @throws IllegalArgumentException if the expression is not valid
+   */
+  static Splitter matching(String expression, boolean keepsGaps) {
+    for (PiecePattern pattern : PiecePattern.values()) {
+      if (pattern.expression().equals(expression)) {
+        return pattern.splitter();
+      }
+    }
+    return expression.equals(Llama3Scanner.WITH_SINGLE_DIGITS)
+        ? new Llama3Scanner(1)
+        : new RegexSplitter(expression, keepsGaps);
+  }
+
+  /** Cuts around each digit, or each run of digits, as Hugging Face's {@code Digits} does. */
+  static Splitter digits(boolean individually) {
+    return new DigitSplitter(individually);
+  }
+}

@@ -1,0 +1,177 @@
+package io.quern.core.bpe;
+
+import static io.quern.core.bpe.BpeModel.NONE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quern.core.bpe.AddedToken.Trait;
+import io.quern.core.pieces.DocumentReader;
+import io.quern.core.pieces.PieceCounter;
+import io.quern.core.pieces.PiecePattern;
+import io.quern.core.pieces.Splitter;
+import io.quern.core.text.WordList;
+import io.quern.testing.RandomText;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class BpeEncoderTest {
+  private static final String GPT2 = PiecePattern.GPT2.expression();
+  private static final Map<String, Integer> LETTERS =
+      Map.of("a", 0, "b", 1, "ab", 2, "ba", 3, "\u0120", 4, "?", 5);
+  private static final BpeModel AB =
+      new BpeModel(LETTERS, List.of(List.of("a", "b")), BpeModel.Rules.PLAIN);
+
+  @Test
+  void equalsThePlainRuleWithAnyCache() throws IOException {
+    Pattern pattern = Pattern.compile(GPT2, Pattern.UNICODE_CHARACTER_CLASS);
+    for (int seed = 0; seed < 30; seed++) {
+      Random random = new Random(seed);
+      String text = RandomText.of(random, 2500) + BpeTrainerTest.word(random, "ab", 300);
+      Training training = train(text, 320);
+      List<List<String>> merges = new ArrayList<>(BpeTrainerTest.merges(training));
+      if (seed % 2 == 0) { // A file's merges need not be in an order that training gives.
+        Collections.shuffle(merges, random);
+      }
+      int firstId = seed % 3 == 0 ? (1 << 20) - 280 : 0; // Some ids are then too large to pack.
+      Map<String, Integer> ids = new HashMap<>();
+      IntStream.range(0, training.tokens().size())
+          .forEach(id -> ids.put(training.spelling(id), firstId + id));
+      int end = firstId + 400;
+
+      List<List<Integer>> expected = new ArrayList<>();
+      for (String line : text.split("(?<=\n)", -1)) {
+        List<Integer> row = new ArrayList<>();
+        pattern
+            .matcher(line)
+            .results()
+            .map(piece -> ByteAlphabet.spell(piece.group().getBytes(UTF_8)))
+            .forEach(
+                piece -> PlainBpe.encode(piece, merges).stream().map(ids::get).forEach(row::add));
+        row.add(end);
+        expected.add(row);
+      }
+      BpeModel model = new BpeModel(ids, merges, BpeModel.Rules.PLAIN);
+      BpeEncoder encoder =
+          new BpeEncoder(tokenizer(model), false, end, seed % 5 == 0 ? 0 : 1 << 20);
+      assertThat(lines(encoder, text)).as("seed %d", seed).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void theCacheKeepsToItsBudget() throws IOException {
+    Random random = new Random(0);
+    BpeEncoder encoder = new BpeEncoder(tokenizer(AB), false, NONE, 1 << 18);
+    for (int i = 0; i < 100; i++) {
+      lines(encoder, BpeTrainerTest.word(random, "aaaaaabbbbbb ", 10_000));
+      assertThat(encoder.cacheBytes()).isLessThan(3 << 17);
+    }
+  }
+
+  @Test
+  void encodesAVeryLongPiece() throws IOException {
+    assertThat(
+            ids(tokenizer(AB), false, "ab".repeat(500_000)).equals(Collections.nCopies(500_000, 2)))
+        .isTrue();
+  }
+
+  @Test
+  void followsTheModelsRules() throws IOException {
+    assertThat(ids(AB, "ba axxb")).containsExactly(1, 0, 4, 2);
+    assertThat(ids(model(new BpeModel.Rules(true, NONE, false)), "ba")).containsExactly(3);
+    assertThat(ids(model(new BpeModel.Rules(false, 5, false)), "axxb")).containsExactly(0, 5, 5, 1);
+    assertThat(ids(model(new BpeModel.Rules(false, 5, true)), "axxb")).containsExactly(0, 5, 1);
+
+    BpeEncoder encoder = new BpeEncoder(tokenizer(AB), false, 5, 1 << 20);
+    assertThat(lines(encoder, "xax\nxax\n")).containsExactly(List.of(0, 5), List.of(0, 5));
+    assertThat(encoder.unknownBytes()).isEqualTo(6);
+  }
+
+  @Test
+  void findsAddedTokens() throws IOException {
+    BpeTokenizer tokenizer =
+        tokenizer(
+            AB,
+            new AddedToken("bab", 10, Set.of(Trait.SPECIAL)),
+            new AddedToken("ba", 11, Set.of()),
+            new AddedToken("<l>", 12, Set.of(Trait.LSTRIP)),
+            new AddedToken("<r>", 13, Set.of(Trait.RSTRIP, Trait.NORMALIZED)),
+            new AddedToken("aaa", 14, Set.of(Trait.SINGLE_WORD)));
+    assertThat(ids(tokenizer, true, "bab ba")).containsExactly(10, 4, 11);
+    assertThat(ids(tokenizer, false, "bab ba")).containsExactly(1, 2, 4, 11);
+    assertThat(ids(tokenizer, false, "a  <l> <r>  a")).containsExactly(0, 12, 4, 13, 0);
+    assertThat(ids(tokenizer, false, "aaa aaab")).containsExactly(14, 4, 0, 0, 2);
+  }
+
+  @Test
+  void normalisesAndAddsAPrefixSpace() throws IOException {
+    BpeTokenizer tokenizer =
+        new BpeTokenizer(List.of(), List.of(NormalForm.NFKC), true, List.of(), AB, 6);
+    assertThat(ids(tokenizer, false, "\uFF41b")).containsExactly(4, 2);
+    assertThat(ids(tokenizer, false, " b")).containsExactly(4, 1);
+    assertThat(ids(tokenizer, false, "")).isEmpty();
+  }
+
+  private static Training train(String text, int size) throws IOException {
+    DocumentReader reader = new DocumentReader(true);
+    PieceCounter counter = new PieceCounter(PiecePattern.GPT2);
+    reader.openRecord(text.getBytes(UTF_8));
+    while (reader.next()) {
+      counter.add(reader);
+    }
+    WordList[] buckets = counter.drain(3);
+    return BpeTrainer.train(List.of(buckets), List.of(), size, (bytes, from, to) -> 0);
+  }
+
+  private static BpeModel model(BpeModel.Rules rules) {
+    return new BpeModel(LETTERS, List.of(List.of("a", "b")), rules);
+  }
+
+  private static BpeTokenizer tokenizer(BpeModel model, AddedToken... added) {
+    return new BpeTokenizer(
+        List.of(added), List.of(), false, List.of(Splitter.matching(GPT2, true)), model, 1 << 21);
+  }
+
+  private static List<Integer> ids(BpeModel model, String record) throws IOException {
+    return ids(tokenizer(model), false, record);
+  }
+
+  private static List<Integer> ids(BpeTokenizer tokenizer, boolean allowsSpecial, String record)
+      throws IOException {
+    BpeEncoder encoder = new BpeEncoder(tokenizer, allowsSpecial, NONE, 1 << 20);
+    DocumentReader reader = encoder.newReader();
+    reader.openRecord(record.getBytes(UTF_8));
+    return rows(encoder, reader).get(0);
+  }
+
+  private static List<List<Integer>> lines(BpeEncoder encoder, String text) throws IOException {
+    DocumentReader reader = encoder.newReader();
+    reader.open(new ByteArrayInputStream(text.getBytes(UTF_8)), 0, 0, Long.MAX_VALUE);
+    return rows(encoder, reader);
+  }
+
+  private static List<List<Integer>> rows(BpeEncoder encoder, DocumentReader reader)
+      throws IOException {
+    List<List<Integer>> rows = new ArrayList<>();
+    while (reader.next()) {
+      encoder.encode(reader);
+      for (int part = 0; part < reader.parts().size(); part++) {
+        rows.add(
+            Arrays.stream(encoder.ids(), encoder.start(part), encoder.start(part + 1))
+                .boxed()
+                .toList());
+      }
+    }
+    return rows;
+  }
+}
