@@ -1,8 +1,9 @@
 package io.quern.bench;
 
-import io.quern.jobs.input.InputFiles;
-import io.quern.jobs.input.ReadOptions;
-import io.quern.jobs.input.Table;
+import io.quern.jobs.input.Tables;
+import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import java.util.List;
 import org.apache.spark.sql.Column;
@@ -33,7 +34,7 @@ public final class CsvReading {
         JobContext.call(
             spark,
             context ->
-                Table.read(
+                Tables.read(
                     context,
                     InputFiles.list(context, List.of(file), List.of()),
                     ReadOptions.DEFAULT));

@@ -3,22 +3,10 @@ package io.quern.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.jobs.command.Invocation;
-import io.quern.jobs.command.JobCommand;
-import io.quern.jobs.features.BundleCommand;
-import io.quern.jobs.features.ScreenCommand;
-import io.quern.jobs.outline.OutlineCommand;
 import io.quern.jobs.run.Progress;
-import io.quern.jobs.split.AuditCommand;
-import io.quern.jobs.split.SplitCommand;
-import io.quern.jobs.vocab.EncodeCommand;
-import io.quern.jobs.vocab.PaddleDictCommand;
-import io.quern.jobs.vocab.VocabCommand;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.Supplier;
 
 /** The jar's entry point: picks the job and owns the exit status. */
 public final class Main {
@@ -40,22 +28,9 @@ public final class Main {
     // Java cannot tell whether standard error is a terminal, so the launcher says.
     Progress progress =
         Boolean.getBoolean("quern.terminal") ? Progress.bar(err) : Progress.lines(err);
-    int status = new Invocation(jobs(), out, err, progress).run(arguments);
+    int status = new Invocation(Jobs.ALL, out, err, progress).run(arguments);
     out.flush();
     err.flush();
     return status;
-  }
-
-  private static Map<String, Supplier<JobCommand>> jobs() {
-    Map<String, Supplier<JobCommand>> jobs = new LinkedHashMap<>();
-    jobs.put("vocab", VocabCommand::new);
-    jobs.put("encode", EncodeCommand::new);
-    jobs.put("paddle-dict", PaddleDictCommand::new);
-    jobs.put("split", SplitCommand::new);
-    jobs.put("audit", AuditCommand::new);
-    jobs.put("outline", OutlineCommand::new);
-    jobs.put("bundle", BundleCommand::new);
-    jobs.put("screen", ScreenCommand::new);
-    return jobs;
   }
 }

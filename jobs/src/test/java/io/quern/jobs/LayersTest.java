@@ -12,7 +12,15 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.quern.core.PublicApi;
+import io.quern.jobs.output.Draft;
+import io.quern.jobs.output.OutputFolder;
+import io.quern.jobs.output.PublishedRun;
+import io.quern.testing.Shared;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LayersTest {
@@ -22,7 +30,9 @@ class LayersTest {
           .importPackages("io.quern.core", "io.quern.jobs");
   private static final String[] SHARED = {
     "io.quern.jobs.command..",
+    "io.quern.jobs.entry..",
     "io.quern.jobs.input..",
+    "io.quern.jobs.option..",
     "io.quern.jobs.output..",
     "io.quern.jobs.report..",
     "io.quern.jobs.run.."
@@ -54,6 +64,34 @@ class LayersTest {
   @Test
   void packagesHaveNoCycles() {
     slices().matching("io.quern.(*).(*)..").should().beFreeOfCycles().check(CLASSES);
+    slices().matching("io.quern.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void everyPackageOfTheJobsSaysHowItsClassesFit() throws IOException {
+    try (Stream<Path> files = Files.walk(Shared.CHECKOUT.resolve("jobs/src/main/java"))) {
+      assertThat(files.filter(Files::isRegularFile).map(Path::getParent).distinct())
+          .isNotEmpty()
+          .allSatisfy(folder -> assertThat(folder.resolve("package-info.java")).exists());
+    }
+  }
+
+  @Test
+  void onlyTheFrameKnowsPicocliAndTheOutputFolder() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.quern.jobs.command")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("picocli..")
+        .check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(SHARED)
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Draft.class, OutputFolder.class, PublishedRun.class)
+        .check(CLASSES);
   }
 
   @Test

@@ -2,9 +2,9 @@ package io.quern.jobs.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.InputFiles;
-import io.quern.jobs.input.Piece;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Texts;
@@ -26,11 +26,13 @@ final class ConfigFile {
   /** The arguments that the file adds to those already given. */
   static List<String> arguments(Storage storage, String path, ParseResult given)
       throws IOException {
-    InputFile file = InputFiles.single(storage, JobCommand.CONFIG, path);
+    InputFile file = InputFiles.single(storage, JobParser.CONFIG.toString(), path);
     List<String> arguments = new ArrayList<>();
     for (Map.Entry<String, String> entry : entries(storage, file)) {
       OptionSpec option = given.commandSpec().optionsMap().get("--" + entry.getKey());
-      if (option == null || option.usageHelp() || option.longestName().equals(JobCommand.CONFIG)) {
+      if (option == null
+          || option.usageHelp()
+          || option.longestName().equals(JobParser.CONFIG.toString())) {
         throw JobFailure.usage(
             "%1$s: %2$s is not an option of %3$s. See quern %3$s --help."
                 .formatted(file, Texts.quote(entry.getKey()), given.commandSpec().name()));

@@ -1,5 +1,7 @@
 package io.quern.jobs.command;
 
+import io.quern.jobs.entry.Ending;
+import io.quern.jobs.output.FileSet;
 import io.quern.jobs.output.Json;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
@@ -72,7 +74,7 @@ final class Handover {
   static Ending collect(Storage storage, String placed) throws IOException {
     Path file = storage.resolve(placed);
     if (!storage.exists(file)) {
-      storage.delete(Invocation.partial(file));
+      storage.delete(FileSet.partial(file));
       return Ending.failed(
           1,
           "The driver left no result: it did not start, it crashed, or it does not reach %s. See its log on the cluster."

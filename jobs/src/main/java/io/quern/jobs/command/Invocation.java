@@ -1,5 +1,11 @@
 package io.quern.jobs.command;
 
+import io.quern.jobs.entry.Catalogue;
+import io.quern.jobs.entry.Ending;
+import io.quern.jobs.entry.Execution;
+import io.quern.jobs.entry.JobDefinition;
+import io.quern.jobs.option.Options;
+import io.quern.jobs.output.FileSet;
 import io.quern.jobs.output.Json;
 import io.quern.jobs.report.Values;
 import io.quern.jobs.run.Build;
@@ -7,38 +13,34 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.run.Secrets;
 import io.quern.jobs.run.Storage;
-import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Objects;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** One command line, from its arguments to its exit status. */
 public final class Invocation {
-  private static final int HELP_WIDTH = 100;
 
   /** What is done with a parsed command. It gives null where the run goes on in another process. */
   private interface Step {
-    @Nullable Ending take(JobCommand command, SparkRuntime runtime) throws IOException;
+    @Nullable Ending take(JobDefinition job, Options options, SparkRuntime runtime)
+        throws IOException;
   }
 
-  private final Map<String, Supplier<JobCommand>> jobs;
+  private final Catalogue jobs;
   private final PrintWriter out;
   private final PrintWriter err;
   private final Progress progress;
 
-  public Invocation(
-      Map<String, Supplier<JobCommand>> jobs, PrintWriter out, PrintWriter err, Progress progress) {
+  public Invocation(Catalogue jobs, PrintWriter out, PrintWriter err, Progress progress) {
     this.jobs = jobs;
     this.out = out;
     this.err = err;
@@ -51,12 +53,15 @@ public final class Invocation {
     if (job.equals("--version") || job.equals("-V")) {
       out.println("quern " + Build.VERSION);
       return 0;
+    } else if (job.equals("--describe")) {
+      out.println(jobs.json());
+      return 0;
     } else if (job.equals("--help") || job.equals("-h") || job.isEmpty()) {
       (job.isEmpty() ? err : out).print(overview());
       return job.isEmpty() ? JobFailure.Kind.USAGE.status() : 0;
-    } else if (jobs.containsKey(job)
+    } else if (jobs.find(job).isPresent()
         && (arguments.contains("--help") || arguments.contains("-h"))) {
-      parser(job).setCommandName("quern " + job).usage(out);
+      new JobParser(jobs.named(job)).printHelp(out);
       return 0;
     }
 
@@ -65,9 +70,9 @@ public final class Invocation {
     } else if (job.equals(Handover.COLLECT) && arguments.size() > 2) {
       return run(
           arguments.subList(2, arguments.size()),
-          (command, runtime) -> collect(runtime.storage(), arguments.get(1)));
+          (unused, options, runtime) -> collect(runtime.storage(), arguments.get(1)));
     }
-    return run(arguments, (command, runtime) -> command.execute(runtime.context(job), progress));
+    return run(arguments, Invocation::execute);
   }
 
   private int run(List<String> arguments, Step step) {
@@ -76,7 +81,8 @@ public final class Invocation {
     try (SparkRuntime runtime = new SparkRuntime(progress)) {
       Ending ending;
       try {
-        ending = step.take(parse(job, options, runtime), runtime);
+        JobParser parser = new JobParser(jobs.named(job));
+        ending = step.take(parser.job(), parse(parser, options, runtime), runtime);
       } catch (Throwable thrown) { // Errors too: an OutOfMemoryError still gets a result file.
         ending = explain(thrown, job);
       }
@@ -91,61 +97,47 @@ public final class Invocation {
     }
   }
 
-  private @Nullable Ending place(JobCommand command, SparkRuntime runtime) throws IOException {
-    out.println("quern.result=" + Handover.place(runtime.storage(), command.destination()));
+  private static Ending execute(JobDefinition job, Options options, SparkRuntime runtime)
+      throws IOException {
+    String result = Objects.toString(options.find(JobParser.RESULT), "");
+    return Execution.publish(
+        runtime.context(job.name()),
+        job,
+        options,
+        result.isEmpty() ? null : runtime.storage().resolve(result));
+  }
+
+  private @Nullable Ending place(JobDefinition job, Options options, SparkRuntime runtime)
+      throws IOException {
+    out.println(
+        "quern.result=" + Handover.place(runtime.storage(), options.get(job.destination())));
     out.println("quern.driverJavaOptions=" + Handover.driverJavaOptions());
     return null;
   }
 
   private Ending collect(Storage storage, String placed) throws IOException {
     Ending ending = Handover.collect(storage, placed);
-    ending.warnings().forEach(warning -> progress.say("Warning: " + warning));
+    ending.warnings().forEach(progress::warn);
     return ending;
   }
 
-  /** Adds the config file's options to {@code options}, and gives them all to the job. */
-  private JobCommand parse(String job, List<String> options, SparkRuntime runtime)
+  /** Adds the config file's options to {@code arguments}, and reads them all. */
+  private static Options parse(JobParser parser, List<String> arguments, SparkRuntime runtime)
       throws IOException {
-    CommandLine lenient = parser(job);
-    lenient.getCommandSpec().parser().collectErrors(true);
-    ParseResult given = lenient.parseArgs(options.toArray(String[]::new));
-    runtime.setVerbose(given.hasMatchedOption(JobCommand.VERBOSE));
-    if (given.hasMatchedOption(JobCommand.CONFIG)) {
-      options.addAll(
-          ConfigFile.arguments(
-              runtime.storage(), given.matchedOptionValue(JobCommand.CONFIG, ""), given));
+    ParseResult given = parser.skim(arguments);
+    runtime.setVerbose(given.hasMatchedOption(JobParser.VERBOSE.toString()));
+    String config = given.matchedOptionValue(JobParser.CONFIG.toString(), null);
+    if (config != null) {
+      arguments.addAll(ConfigFile.arguments(runtime.storage(), config, given));
     }
-    CommandLine parser = parser(job);
-    parser.parseArgs(options.toArray(String[]::new));
-    JobCommand command = parser.getCommand();
-    runtime.setVerbose(command.verbose);
-    return command;
-  }
-
-  private CommandLine parser(String job) {
-    Supplier<JobCommand> command = jobs.get(job);
-    if (command == null) {
-      throw JobFailure.usage(
-          "%s is not a job. The jobs are %s."
-              .formatted(Texts.quote(job), String.join(", ", jobs.keySet())));
-    }
-    CommandLine parser =
-        new CommandLine(command.get())
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setUsageHelpWidth(HELP_WIDTH)
-            .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 3);
-    parser.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
-    return parser;
+    Options options = parser.parse(arguments);
+    runtime.setVerbose(options.get(JobParser.VERBOSE));
+    return options;
   }
 
   private String overview() {
     StringBuilder text = new StringBuilder("Usage: quern [spark-submit options] JOB OPTIONS\n\n");
-    for (String job : jobs.keySet()) {
-      text.append(
-          "  %-12s %s\n"
-              .formatted(job, parser(job).getCommandSpec().usageMessage().description()[0]));
-    }
+    jobs.all().forEach(job -> text.append("  %-12s %s\n".formatted(job.name(), job.description())));
     return text.append("\nquern JOB --help lists a job's options.\n").toString();
   }
 
@@ -186,7 +178,7 @@ public final class Invocation {
     }
     try {
       Path file = storage.resolve(path);
-      Path partial = partial(file);
+      Path partial = FileSet.partial(file);
       try (OutputStream stream = storage.create(partial)) {
         Json.MAPPER.writeValue(stream, ending);
       }
@@ -199,16 +191,12 @@ public final class Invocation {
     }
   }
 
-  /** Where a result is written first, so that whoever waits for it never sees half of it. */
-  static Path partial(Path result) {
-    return Storage.child(result.getParent(), "." + result.getName() + ".partial");
-  }
-
   private static String resultPath(List<String> options) {
+    String flag = JobParser.RESULT.toString();
     for (int i = 0; i < options.size(); i++) {
-      if (options.get(i).startsWith(JobCommand.RESULT + "=")) {
-        return options.get(i).substring(JobCommand.RESULT.length() + 1);
-      } else if (options.get(i).equals(JobCommand.RESULT) && i + 1 < options.size()) {
+      if (options.get(i).startsWith(flag + "=")) {
+        return options.get(i).substring(flag.length() + 1);
+      } else if (options.get(i).equals(flag) && i + 1 < options.size()) {
         return options.get(i + 1);
       }
     }

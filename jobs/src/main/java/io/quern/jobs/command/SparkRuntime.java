@@ -2,6 +2,7 @@ package io.quern.jobs.command;
 
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Progress;
+import io.quern.jobs.run.SqlSettings;
 import io.quern.jobs.run.Storage;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -70,16 +71,11 @@ final class SparkRuntime implements AutoCloseable {
     return JavaSparkContext.fromSparkContext(started);
   }
 
-  /** Pins what differs between Spark versions and hosts. */
   private static SparkSession sql() {
-    return SparkSession.builder()
-        .config("spark.sql.ansi.enabled", true)
-        .config("spark.sql.session.timeZone", "UTC")
-        .config("spark.sql.datetime.java8API.enabled", true)
-        .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
-        // Inference would read the folder site=007 as 7.
-        .config("spark.sql.sources.partitionColumnTypeInference.enabled", false)
-        .getOrCreate();
+    SparkSession.Builder session =
+        SparkSession.builder().config("spark.sql.datetime.java8API.enabled", true);
+    SqlSettings.PINNED.forEach(session::config);
+    return session.getOrCreate();
   }
 
   /** Stops Spark, unless it was running before this command. */

@@ -1,16 +1,18 @@
 package io.quern.jobs.features;
 
-import io.quern.jobs.command.InputOptions;
-import io.quern.jobs.command.Sources;
+import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.features.source.FeatureSource;
 import io.quern.jobs.features.source.LibsvmSource;
 import io.quern.jobs.features.source.TableSource;
-import io.quern.jobs.input.Format;
-import io.quern.jobs.input.Formats;
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.LineReader;
-import io.quern.jobs.input.Piece;
+import io.quern.jobs.input.Input;
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.Formats;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.LineReader;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import java.io.IOException;
@@ -19,48 +21,26 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
-/** The flags that say what the features are, as a picocli mixin. */
+/** The options that say what the features are, which the jobs of this family share. */
 final class FeatureFlags {
-  @Option(
-      names = "--id",
-      paramLabel = "COLUMN",
-      description = "Names each row. Default: its number, from 0.")
-  @Nullable String id;
-
-  @Option(names = "--drop", paramLabel = "COLUMNS", description = "Columns that are not features.")
-  List<String> drop = new ArrayList<>();
-
-  @Option(
-      names = "--categorical",
-      paramLabel = "COLUMNS",
-      description = "Categories, beside the text columns.")
-  List<String> categorical = new ArrayList<>();
-
-  @Option(
-      names = "--numeric",
-      paramLabel = "COLUMNS",
-      description = "Numbers that are stored as text.")
-  List<String> numeric = new ArrayList<>();
-
-  @Option(
-      names = "--missing",
-      paramLabel = "TEXT",
-      description = "Another spelling of a missing value, such as '?'. Repeatable.")
-  List<String> missing = new ArrayList<>();
-
-  @Option(
-      names = "--feature-names",
-      paramLabel = "FILE",
-      description = "For LIBSVM: a name a line, from the first index. Default: f1, f2 and so on.")
-  @Nullable String featureNames;
-
-  @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description = "Picks the sample for the bins, and any folds. Default: 0.")
-  long seed;
+  static final Option<String> ID =
+      Option.column("id", "Names each row. Default: its number, from 0.");
+  static final Option<List<String>> DROP = Option.columns("drop", "Columns that are not features.");
+  static final Option<List<String>> CATEGORICAL =
+      Option.columns("categorical", "Categories, beside the text columns.");
+  static final Option<List<String>> NUMERIC =
+      Option.columns("numeric", "Numbers that are stored as text.");
+  static final Option<List<String>> MISSING =
+      Option.text("missing", "TEXT", "Another spelling of a missing value, such as '?'.")
+          .repeated();
+  static final Option<String> FEATURE_NAMES =
+      Option.path(
+          "feature-names",
+          "FILE",
+          "For LIBSVM: a name a line, from the first index. Default: f1, f2 and so on.");
+  static final Option<Long> SEED =
+      Option.longInteger("seed", "Picks the sample for the bins, and any folds.").withDefault(0L);
 
   /** An input that is listed but not yet read. */
   interface Located {
@@ -68,24 +48,33 @@ final class FeatureFlags {
     FeatureSource open(FeatureChoice choice, Stream<@Nullable String> named) throws IOException;
   }
 
-  FeatureChoice choice() {
+  private FeatureFlags() {}
+
+  /** A job's own options, and then these. */
+  static List<Option<?>> after(Option<?>... own) {
+    List<Option<?>> all = new ArrayList<>(List.of(own));
+    all.addAll(List.of(ID, DROP, CATEGORICAL, NUMERIC, MISSING, FEATURE_NAMES, SEED));
+    return all;
+  }
+
+  static FeatureChoice choice(Options options) {
     FeatureChoice choice = new FeatureChoice();
-    choice.id = id;
-    choice.drop = drop;
-    choice.categorical = categorical;
-    choice.numeric = numeric;
-    choice.missing = missing;
-    choice.seed = seed;
+    choice.id = options.find(ID);
+    choice.drop = options.get(DROP);
+    choice.categorical = options.get(CATEGORICAL);
+    choice.numeric = options.get(NUMERIC);
+    choice.missing = options.get(MISSING);
+    choice.seed = options.get(SEED);
     return choice;
   }
 
-  Located locate(InputOptions.Input input, Sources sources) throws IOException {
+  static Located locate(Input input, Options options, Sources sources) throws IOException {
     JobContext context = input.context();
     boolean libsvm =
         !input.files().isEmpty()
             && Formats.of(input.files(), input.options(), Format.CSV) == Format.LIBSVM;
     if (!libsvm) {
-      if (featureNames != null) {
+      if (options.has(FEATURE_NAMES)) {
         throw JobFailure.usage(
             "--feature-names is for LIBSVM input. A table names its own columns.");
       }
@@ -97,7 +86,7 @@ final class FeatureFlags {
     if (input.options().where() != null) {
       throw JobFailure.usage("--where needs a table, and the input is LIBSVM.");
     }
-    InputFile names = featureNames == null ? null : sources.file("--feature-names", featureNames);
+    InputFile names = sources.file(FEATURE_NAMES);
     return (choice, named) -> {
       List<String> lines = new ArrayList<>();
       if (names != null) {
@@ -109,8 +98,7 @@ final class FeatureFlags {
   }
 
   /** Reads a side file of one name a line. Blank lines may only end it. */
-  static void forEachLine(InputOptions.Input input, InputFile file, Consumer<String> action)
-      throws IOException {
+  static void forEachLine(Input input, InputFile file, Consumer<String> action) throws IOException {
     try (LineReader lines =
         new LineReader(input.context().storage(), Piece.whole(file), input.options())) {
       boolean ended = false;

@@ -1,145 +1,86 @@
 package io.quern.jobs.features;
 
 import io.quern.core.PublicApi;
-import io.quern.core.boost.Objective;
 import io.quern.core.boost.Sampler;
-import io.quern.jobs.features.screen.BoostSettings;
-import io.quern.jobs.features.screen.FoldRoles;
-import io.quern.jobs.features.source.FeatureChoice;
-import io.quern.jobs.run.JobFailure;
-import java.util.LinkedHashMap;
-import java.util.List;
+import io.quern.jobs.entry.OptionsBuilder;
+import io.quern.jobs.option.Options;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The options of {@link Screen}. Each is the command's flag of the same name, with its default. */
 @PublicApi
 public final class ScreenOptions {
-  static final int DEFAULT_FOLDS = 5;
+  final Options values;
 
-  final FeatureChoice choice;
-  final String target;
-  final @Nullable String positive;
-  final @Nullable String group;
-  final int folds;
-  final @Nullable String foldColumn;
-  final List<String> holdout;
-  final BoostSettings parameters;
-  final Sampler sampler;
-
-  private ScreenOptions(Builder builder) {
-    choice = builder.choice.copy();
-    target = builder.target;
-    positive = builder.positive;
-    group = builder.group;
-    folds = builder.folds == null ? DEFAULT_FOLDS : builder.folds;
-    foldColumn = builder.foldColumn;
-    holdout = builder.holdout;
-    parameters = new BoostSettings(builder.parameters);
-    sampler = builder.sampler;
-    if (builder.folds != null && foldColumn != null) {
-      throw JobFailure.usage("Give --folds or --fold-column, not both.");
-    }
-    if (positive != null && parameters.objective().orElse(Objective.BINARY) != Objective.BINARY) {
-      throw JobFailure.usage(
-          "--positive means one class against the rest, so it needs objective=binary.");
-    }
+  private ScreenOptions(Options values) {
+    this.values = values;
   }
 
   /** Starts from the column to predict. */
   public static Builder builder(String target) {
-    return new Builder(target, new FeatureChoice());
+    return new Builder(target);
   }
 
-  /** Refuses a value out of range with a {@link JobFailure}, at the latest in {@link #build}. */
-  public static final class Builder {
-    private final FeatureChoice choice;
-    private final String target;
-    private @Nullable String positive;
-    private @Nullable String group;
-    private @Nullable Integer folds;
-    private @Nullable String foldColumn;
-    private List<String> holdout = List.of();
-    private final Map<String, String> parameters = new LinkedHashMap<>();
-    private Sampler sampler = Sampler.FAIR;
-
-    Builder(String target, FeatureChoice choice) {
-      this.target = target;
-      this.choice = choice;
+  /** Starts from the defaults. */
+  public static final class Builder extends OptionsBuilder<Builder> {
+    private Builder(String target) {
+      super(new ScreenDefinition(), Options.NONE.with(ScreenDefinition.TARGET, target));
     }
 
     public Builder positive(String value) {
-      positive = value;
-      return this;
+      return set(ScreenDefinition.POSITIVE, value);
     }
 
     public Builder id(String column) {
-      choice.id = column;
-      return this;
+      return set(FeatureFlags.ID, column);
     }
 
     public Builder drop(String... columns) {
-      choice.drop = List.of(columns);
-      return this;
+      return set(FeatureFlags.DROP, columns);
     }
 
     public Builder categorical(String... columns) {
-      choice.categorical = List.of(columns);
-      return this;
+      return set(FeatureFlags.CATEGORICAL, columns);
     }
 
     public Builder numeric(String... columns) {
-      choice.numeric = List.of(columns);
-      return this;
+      return set(FeatureFlags.NUMERIC, columns);
     }
 
     public Builder missing(String... spellings) {
-      choice.missing = List.of(spellings);
-      return this;
+      return set(FeatureFlags.MISSING, spellings);
     }
 
     public Builder group(String column) {
-      group = column;
-      return this;
+      return set(ScreenDefinition.GROUP, column);
     }
 
     public Builder folds(int count) {
-      if (count < 2 || count > FoldRoles.MOST) {
-        throw JobFailure.usage(
-            "--folds must be from 2 to %d, and is %d.".formatted(FoldRoles.MOST, count));
-      }
-      folds = count;
-      return this;
+      return set(ScreenDefinition.FOLDS, count);
     }
 
     public Builder foldColumn(String column) {
-      foldColumn = column;
-      return this;
+      return set(ScreenDefinition.FOLD_COLUMN, column);
     }
 
     public Builder holdout(String... names) {
-      holdout = List.of(names);
-      return this;
+      return set(ScreenDefinition.HOLDOUT, names);
     }
 
     /** Sets one of LightGBM's parameters. */
     public Builder param(String name, String value) {
-      parameters.put(name.strip(), value.strip());
-      return this;
+      return add(ScreenDefinition.PARAM, Map.of(name, value));
     }
 
     public Builder sampler(Sampler kind) {
-      sampler = kind;
-      return this;
+      return set(ScreenDefinition.SAMPLER, kind);
     }
 
     public Builder seed(long seed) {
-      choice.seed = seed;
-      return this;
+      return set(FeatureFlags.SEED, seed);
     }
 
     public ScreenOptions build() {
-      return new ScreenOptions(this);
+      return new ScreenOptions(checked());
     }
   }
 }

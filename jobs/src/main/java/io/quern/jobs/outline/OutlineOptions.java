@@ -1,8 +1,8 @@
 package io.quern.jobs.outline;
 
 import io.quern.core.PublicApi;
-import io.quern.jobs.outline.search.SearchSettings;
-import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.entry.OptionsBuilder;
+import io.quern.jobs.option.Options;
 
 /**
  * The options of {@link OutlineJob}. Each is the command's flag of the same name, with its default.
@@ -17,82 +17,53 @@ public final class OutlineOptions {
     POPART
   }
 
-  static final float DEFAULT_THRESHOLD = 1;
-  static final double DEFAULT_CALL_COST = 1;
-  static final float DEFAULT_BREAK_COST = 10_000;
+  final Options values;
 
-  final SearchSettings settings;
-
-  private OutlineOptions(Builder builder) {
-    settings =
-        new SearchSettings(
-            SearchSettings.Method.valueOf(builder.method.name()),
-            builder.callCost,
-            builder.threshold,
-            builder.breakCost,
-            builder.reschedule,
-            builder.skipInvalid);
+  private OutlineOptions(Options values) {
+    this.values = values;
   }
 
   public static Builder builder() {
     return new Builder();
   }
 
-  /** Refuses a value out of range with a {@link JobFailure}. */
-  public static final class Builder {
-    private Method method = Method.BEST;
-    private float threshold = DEFAULT_THRESHOLD;
-    private double callCost = DEFAULT_CALL_COST;
-    private float breakCost = DEFAULT_BREAK_COST;
-    private boolean reschedule;
-    private boolean skipInvalid;
-
-    private Builder() {}
+  /** Starts from the defaults. */
+  public static final class Builder extends OptionsBuilder<Builder> {
+    private Builder() {
+      super(new OutlineDefinition(), Options.NONE);
+    }
 
     public Builder method(Method choice) {
-      method = choice;
-      return this;
+      return set(OutlineDefinition.METHOD, choice);
     }
 
     public Builder threshold(float value) {
-      if (!Float.isFinite(value)) {
-        throw JobFailure.usage("--threshold must be a finite number, and is " + value + ".");
-      }
-      threshold = value;
-      return this;
+      return set(OutlineDefinition.THRESHOLD, value);
     }
 
     public Builder callCost(double cost) {
-      requireCost("--call-cost", cost);
-      callCost = cost;
-      return this;
+      return set(OutlineDefinition.CALL_COST, cost);
     }
 
     public Builder breakCost(float cost) {
-      requireCost("--break-cost", cost);
-      breakCost = cost;
-      return this;
+      return set(OutlineDefinition.BREAK_COST, cost);
     }
 
     public Builder reschedule() {
-      reschedule = true;
-      return this;
+      return set(OutlineDefinition.RESCHEDULE, true);
+    }
+
+    /** Gives each ONNX model, rewritten, as the result's file {@code models/GRAPH.onnx}. */
+    public Builder rewrite() {
+      return set(OutlineDefinition.REWRITE, true);
     }
 
     public Builder skipInvalid() {
-      skipInvalid = true;
-      return this;
+      return set(OutlineDefinition.SKIP_INVALID, true);
     }
 
     public OutlineOptions build() {
-      return new OutlineOptions(this);
-    }
-
-    private static void requireCost(String option, double cost) {
-      if (!(cost >= 0 && Double.isFinite(cost))) {
-        throw JobFailure.usage(
-            "%s must be finite and at least 0, and is %s.".formatted(option, cost));
-      }
+      return new OutlineOptions(checked());
     }
   }
 }

@@ -2,13 +2,10 @@ package io.quern.jobs.output;
 
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Storage;
-import io.quern.jobs.run.Tally;
+import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
@@ -16,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeSet;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
@@ -23,10 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/**
- * A run's tables and files while they are being written, where no reader sees them. An array cell
- * of a row is a Java array, primitive or not, or whatever Spark itself put there.
- */
+/** A run's tables and files while they are being written, where no reader sees them. */
 public final class Draft {
   private record Part(long receipt, long rows) implements Serializable {}
 
@@ -40,53 +35,27 @@ public final class Draft {
     this.context = context;
     this.storage = context.storage();
     this.folder = folder;
-    this.taskFiles = new TaskFiles(storage, scratch);
+    this.taskFiles = new TaskFiles(scratch);
   }
 
-  /**
-   * Writes a table from the driver, as one file. Its columns are plain values or arrays of them.
-   */
-  public void write(String table, StructType schema, Iterator<Row> rows) throws IOException {
-    record(
-        table,
-        schema,
-        ParquetFiles.write(storage, below(folder, partName(table, 0)), schema, rows));
-  }
-
-  /** Writes a table from the executors, a file for each partition, and returns its row count. */
-  public long write(String table, StructType schema, JavaRDD<Row> rows) throws IOException {
-    long count =
-        ParquetSchema.isPlain(schema)
-            ? writeDirectly(table, schema, rows)
-            : writeWithSql(table, schema, rows);
-    record(table, schema, count);
-    return count;
-  }
-
-  /** Creates a file at a path relative to the output folder. */
-  public OutputStream create(String name) throws IOException {
-    return storage.create(below(folder, name));
-  }
-
-  public TaskFiles taskFiles() {
-    return taskFiles;
-  }
-
-  /** Takes in the files that tasks wrote under these receipts. */
-  public void keep(Collection<Long> receipts) throws IOException {
-    for (long receipt : receipts) {
-      if (storage.exists(taskFiles.folder(receipt))) {
-        storage.move(taskFiles.folder(receipt), folder);
-      }
+  public void write(Contents contents) throws IOException {
+    for (OutputTable table : contents.tables().values()) {
+      context.phase("Writing the table " + table.name());
+      record(table, write(table));
+    }
+    if (!contents.driverFiles().isEmpty() || !contents.taskFiles().isEmpty()) {
+      context.phase("Writing the files");
+    }
+    for (OutputFile file : contents.driverFiles()) {
+      write(file);
+    }
+    for (JavaRDD<OutputFile> files : contents.taskFiles()) {
+      write(files);
     }
   }
 
-  /**
-   * A user's text as one file name. Distinct texts give distinct names, and none leaves its folder.
-   */
-  public static String fileName(String text) {
-    String encoded = URLEncoder.encode(text, StandardCharsets.UTF_8).replace("*", "%2A");
-    return encoded.startsWith(".") ? "%2E" + encoded.substring(1) : encoded;
+  public void write(OutputFile file) throws IOException {
+    file.writeTo(storage.create(Storage.child(folder, file.name())));
   }
 
   Path folder() {
@@ -97,68 +66,92 @@ public final class Draft {
     return tables;
   }
 
-  static Path below(Path folder, String name) {
-    if (name.isEmpty() || name.startsWith("/") || List.of(name.split("/", -1)).contains("..")) {
-      throw new IllegalArgumentException(
-          "'%s' is not a path inside the output folder.".formatted(name));
-    }
-    return Storage.child(folder, name);
-  }
-
-  private long writeDirectly(String table, StructType schema, JavaRDD<Row> rows)
-      throws IOException {
+  private void write(JavaRDD<OutputFile> all) throws IOException {
     Storage files = storage;
     TaskFiles tries = taskFiles;
+    JavaRDD<Long> receipts =
+        all.map(
+            file -> {
+              file.writeTo(files.create(tries.path(file.name())));
+              return tries.receipt();
+            });
+    keep(new TreeSet<>(receipts.collect()));
+  }
+
+  /** Returns the number of rows. */
+  private long write(OutputTable table) throws IOException {
+    if (table.isOnDriver()) {
+      return writeOnDriver(table, table.iterator());
+    }
+    return ParquetSchema.isPlain(table.schema()) ? writeDirectly(table) : writeWithSql(table);
+  }
+
+  private long writeOnDriver(OutputTable table, Iterator<Row> rows) throws IOException {
+    Path file = Storage.child(folder, partName(table.name(), 0));
+    return ParquetFiles.write(storage, file, table.schema(), rows);
+  }
+
+  private long writeDirectly(OutputTable table) throws IOException {
+    Storage files = storage;
+    TaskFiles tries = taskFiles;
+    String name = table.name();
+    StructType schema = table.schema();
     List<Part> parts =
         Tasks.collect(
-            rows.mapPartitionsWithIndex(
-                (index, part) -> {
-                  if (!part.hasNext()) {
-                    return Collections.<Part>emptyIterator();
-                  }
-                  long count =
-                      ParquetFiles.write(files, tries.path(partName(table, index)), schema, part);
-                  return List.of(new Part(tries.receipt(), count)).iterator();
-                },
-                false));
-    for (Part part : parts) {
-      storage.move(taskFiles.folder(part.receipt()), folder);
-    }
+            table
+                .rdd()
+                .mapPartitionsWithIndex(
+                    (index, part) -> {
+                      if (!part.hasNext()) {
+                        return Collections.<Part>emptyIterator();
+                      }
+                      long count =
+                          ParquetFiles.write(
+                              files, tries.path(partName(name, index)), schema, part);
+                      return List.of(new Part(tries.receipt(), count)).iterator();
+                    },
+                    false));
+    keep(parts.stream().map(Part::receipt).toList());
     if (parts.isEmpty()) { // Readers need a file for the schema.
-      write(table, schema, Collections.emptyIterator());
+      writeOnDriver(table, Collections.emptyIterator());
     }
     return parts.stream().mapToLong(Part::rows).sum();
   }
 
   /** For the types that only a user's own Parquet or catalog table brings. */
-  private long writeWithSql(String table, StructType schema, JavaRDD<Row> rows) throws IOException {
-    Tally tally = new Tally(context, 1);
-    JavaRDD<Row> counted =
-        rows.mapPartitions(
-            part -> {
-              long[] count = tally.inTask();
-              return Tasks.until(
-                  () -> {
-                    count[0] += part.hasNext() ? 1 : 0;
-                    return part.hasNext() ? part.next() : null;
-                  });
-            });
-    Path path = below(folder, table);
-    context.sql().createDataFrame(counted, schema).write().parquet(path.toString());
+  private long writeWithSql(OutputTable table) throws IOException {
+    TaskCounters<Row> counted =
+        TaskCounters.over(
+            table.rdd(),
+            1,
+            (rows, count) ->
+                Tasks.until(
+                    () -> {
+                      count[0] += rows.hasNext() ? 1 : 0;
+                      return rows.hasNext() ? rows.next() : null;
+                    }));
+    Path path = Storage.child(folder, table.name());
+    context.sql().createDataFrame(counted.rdd(), table.schema()).write().parquet(path.toString());
     for (FileStatus entry : storage.list(path)) {
       if (!entry.getPath().getName().endsWith(".parquet")) {
         storage.delete(entry.getPath());
       }
     }
-    return tally.totals()[0];
+    return counted.totals()[0];
   }
 
-  private void record(String table, StructType schema, long rows) {
+  private void keep(Collection<Long> receipts) throws IOException {
+    for (long receipt : receipts) {
+      storage.move(taskFiles.folder(receipt), folder);
+    }
+  }
+
+  private void record(OutputTable table, long rows) {
     Map<String, String> columns = new LinkedHashMap<>();
-    for (StructField field : schema.fields()) {
+    for (StructField field : table.schema().fields()) {
       columns.put(field.name(), field.dataType().catalogString());
     }
-    tables.put(table, new Manifest.TableEntry(rows, columns));
+    tables.put(table.name(), new Manifest.TableEntry(rows, columns));
   }
 
   private static String partName(String table, int index) {

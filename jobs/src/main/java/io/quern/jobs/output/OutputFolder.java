@@ -17,22 +17,19 @@ import org.apache.commons.io.function.IORunnable;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
 
 /** One run's claim on an output folder: whether it may write there, its attempt, and publishing. */
 public final class OutputFolder implements Closeable {
   static final String STARTED = "STARTED";
 
-  /** What a run may do to an earlier run in its folder. */
-  public enum Policy {
-    /** Take an identical run as this one, and refuse any other. */
-    KEEP,
-    /** Take an identical run as this one, and replace any other. */
-    UPDATE,
-    /** Replace any run. */
-    OVERWRITE,
-    /** Refuse any run, since what was read cannot be compared. */
-    NEW_ONLY
-  }
+  /**
+   * What a run may do to an earlier run in its folder.
+   *
+   * @param replaces whether it replaces another run, or is refused
+   * @param whyNeverSame unless null, why not even an identical run is taken as this one
+   */
+  public record Policy(boolean replaces, @Nullable String whyNeverSame) {}
 
   /** What a job found, for its manifest. */
   public record Findings(
@@ -172,18 +169,15 @@ public final class OutputFolder implements Closeable {
                 .formatted(this, Texts.quoteAll(strangers)));
       }
       return Optional.empty();
-    } else if (policy == Policy.OVERWRITE) {
-      return Optional.empty();
     }
     Optional<String> difference =
-        policy == Policy.NEW_ONLY
-            ? Optional.of("a --table cannot be compared with what it read")
-            : identity.differenceFrom(earlier.identity());
+        Optional.ofNullable(policy.whyNeverSame())
+            .or(() -> identity.differenceFrom(earlier.identity()));
     if (difference.isEmpty()) {
       return PublishedRun.damage(storage, folder, earlier).isEmpty()
           ? Optional.of(earlier)
           : Optional.empty();
-    } else if (policy == Policy.UPDATE) {
+    } else if (policy.replaces()) {
       return Optional.empty();
     }
     throw JobFailure.usage(

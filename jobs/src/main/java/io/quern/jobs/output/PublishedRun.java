@@ -1,20 +1,34 @@
 package io.quern.jobs.output;
 
+import io.quern.jobs.input.Tables;
+import io.quern.jobs.input.files.Globs;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.output.OutputFolder.Policy;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Texts;
 import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
 /** A whole earlier run, opened for a job that builds on it. */
-public final class PublishedRun {
+public final class PublishedRun implements EarlierRun {
+  public static final String REPORT = "report.html";
+
   private final Storage storage;
   private final Path folder;
   private final Manifest manifest;
@@ -26,11 +40,13 @@ public final class PublishedRun {
   }
 
   /**
-   * Opens the run of {@code job} that {@code option} names, first finishing a stopped publication.
+   * Opens the run that {@code option} names, first finishing a stopped publication.
+   *
+   * @param jobs the jobs that it may be of, or none for any
    */
-  public static PublishedRun open(Storage storage, String option, String typed, String job)
+  public static PublishedRun open(Storage storage, String option, Path folder, List<String> jobs)
       throws IOException {
-    Path folder = storage.resolve(typed);
+    String job = jobs.isEmpty() ? "finished" : String.join(" or ", jobs);
     Manifest manifest =
         new Publication(storage, folder).settled(() -> Manifest.read(storage, folder)).orElse(null);
     String shown = Storage.show(folder);
@@ -38,7 +54,7 @@ public final class PublishedRun {
       throw JobFailure.usage(
           "%s: there is no Quern run in %s. Name the --output of a %s run."
               .formatted(option, shown, job));
-    } else if (!manifest.job().equals(job)) {
+    } else if (!jobs.isEmpty() && !jobs.contains(manifest.job())) {
       throw JobFailure.usage(
           "%s: %s is a run of %s, not of %s.".formatted(option, shown, manifest.job(), job));
     }
@@ -62,27 +78,126 @@ public final class PublishedRun {
     return manifest;
   }
 
-  /** The values that an option had, by its name without dashes. */
-  public List<String> option(String name) {
-    return manifest.options().getOrDefault(name, List.of());
+  @Override
+  public String job() {
+    return manifest.job();
   }
 
+  @Override
+  public Map<String, List<String>> options() {
+    return manifest.options();
+  }
+
+  @Override
+  public Map<String, Object> summary() {
+    return manifest.summary();
+  }
+
+  @Override
+  public List<String> tables() {
+    return List.copyOf(manifest.tables().keySet());
+  }
+
+  @Override
+  public List<String> columns(String table) {
+    return List.copyOf(entry(table).columns().keySet());
+  }
+
+  @Override
   public long rows(String table) {
+    return entry(table).rows();
+  }
+
+  @Override
+  public void read(String table, StructType columns, Consumer<Row> rows) throws IOException {
+    for (Path part : parts(table)) {
+      ParquetFiles.read(storage, part, columns, rows);
+    }
+  }
+
+  @Override
+  public Table table(JobContext context, String table) throws IOException {
+    List<InputFile> files = new ArrayList<>();
+    for (Path part : parts(table)) {
+      files.add(InputFiles.single(storage, "The table " + table, Storage.show(part)));
+    }
+    return Tables.read(context, files, ReadOptions.DEFAULT);
+  }
+
+  /** A table's files, as Spark's readers take them. */
+  public String[] sparkPaths(String table) {
+    return parts(table).stream().map(part -> Globs.escape(part.toString())).toArray(String[]::new);
+  }
+
+  @Override
+  public List<String> files() {
+    return manifest.files().keySet().stream()
+        .filter(
+            file ->
+                !file.equals(REPORT) && !tables().contains(StringUtils.substringBefore(file, "/")))
+        .toList();
+  }
+
+  @Override
+  public InputStream open(String file) throws IOException {
+    if (!manifest.files().containsKey(file)) {
+      throw lacks("file", file);
+    }
+    return storage.open(Storage.child(folder, file));
+  }
+
+  /** Publishes the same run in another folder. */
+  public void copyTo(JobContext context, Path other, boolean overwrite) throws IOException {
+    if (Storage.contains(folder, other) != Storage.contains(other, folder)) {
+      throw JobFailure.usage(
+          "%s overlaps the run in %s. Choose a folder apart from it."
+              .formatted(Storage.show(other), Storage.show(folder)));
+    }
+    Policy policy =
+        new Policy(
+            overwrite, overwrite ? "it is to be replaced" : "a copy cannot be compared with it");
+    if (Storage.contains(folder, other)) {
+      return;
+    }
+    try (OutputFolder target = new OutputFolder(context, other, manifest.identity(), policy)) {
+      target.upToDate();
+      Draft draft = target.start();
+      for (String file : manifest.files().keySet()) {
+        draft.write(
+            new OutputFile(
+                file,
+                out -> {
+                  try (InputStream in = open(file)) {
+                    in.transferTo(out);
+                  }
+                }));
+      }
+      manifest.write(storage, draft.folder());
+      target.publish(manifest, () -> {});
+    }
+  }
+
+  private Manifest.TableEntry entry(String table) {
     Manifest.TableEntry entry = manifest.tables().get(table);
     if (entry == null) {
-      throw JobFailure.usage(
-          "The run in %s has no table %s.".formatted(Storage.show(folder), table));
+      throw lacks("table", table);
     }
-    return entry.rows();
+    return entry;
   }
 
-  /** Streams some plain columns of a table to the driver. An array is an {@code Object[]}. */
-  public void read(String table, StructType columns, Consumer<Row> rows) throws IOException {
-    for (String file : new TreeMap<>(manifest.files()).keySet()) {
-      if (file.startsWith(table + "/")) {
-        ParquetFiles.read(storage, Draft.below(folder, file), columns, rows);
-      }
-    }
+  /** In the order of their rows. */
+  private List<Path> parts(String table) {
+    entry(table);
+    return manifest.files().keySet().stream()
+        .filter(file -> file.startsWith(table + "/"))
+        .sorted()
+        .map(file -> Storage.child(folder, file))
+        .toList();
+  }
+
+  private JobFailure lacks(String kind, String name) {
+    return JobFailure.usage(
+        "The run in %s has no %s %s.".formatted(Storage.show(folder), kind, Texts.quote(name)));
   }
 
   /** The first way in which a folder falls short of its manifest, as a phrase. */

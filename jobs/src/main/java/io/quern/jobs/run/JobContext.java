@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +21,14 @@ public final class JobContext {
 
   private final Supplier<JavaSparkContext> sparkStarter;
   private final Supplier<SparkSession> sqlStarter;
+  private final @Nullable SparkSession caller;
   private final Storage storage;
   private final Progress progress;
   private final List<String> warnings = new ArrayList<>();
   private @Nullable JavaSparkContext spark;
   private @Nullable SparkSession sql;
 
+  /** For a command, which starts Spark itself. */
   public JobContext(
       Supplier<JavaSparkContext> sparkStarter,
       Supplier<SparkSession> sqlStarter,
@@ -32,20 +36,34 @@ public final class JobContext {
       Progress progress) {
     this.sparkStarter = sparkStarter;
     this.sqlStarter = sqlStarter;
+    this.caller = null;
     this.storage = storage;
     this.progress = progress;
   }
 
-  /**
-   * Runs a job for another Spark program, which gets a {@link JobFailure} unwrapped and keeps its
-   * own job description.
-   */
-  public static <T> T call(SparkSession session, IOFunction<JobContext, T> job) {
-    JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
-    String description = spark.getLocalProperty(DESCRIPTION);
-    Storage storage = new Storage(spark.hadoopConfiguration());
+  /** For another Spark program. */
+  public JobContext(SparkSession caller, Progress progress) {
+    this.sparkStarter = () -> JavaSparkContext.fromSparkContext(caller.sparkContext());
+    this.sqlStarter = () -> SqlSettings.pinnedCopy(caller);
+    this.caller = caller;
+    this.progress = progress;
+    // Spark's own readers put the session's settings over the context's.
+    Configuration hadoop = new Configuration(caller.sparkContext().hadoopConfiguration());
+    SqlSettings.of(caller).forEach(hadoop::set);
+    this.storage = new Storage(hadoop);
+  }
+
+  /** Does work for another Spark program, and logs its warnings. */
+  public static <T> T call(SparkSession caller, IOFunction<JobContext, T> work) {
+    JobContext context = new JobContext(caller, Progress.logged());
+    return context.call(() -> work.apply(context));
+  }
+
+  /** Does work for a caller, who gets a {@link JobFailure} unwrapped and keeps their job's name. */
+  public <T> T call(IOSupplier<T> work) {
+    String description = spark().getLocalProperty(DESCRIPTION);
     try {
-      return job.apply(new JobContext(() -> spark, () -> session, storage, Progress.silent()));
+      return work.get();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (Exception e) { // Scala throws SparkException without declaring it.
@@ -55,7 +73,7 @@ public final class JobContext {
       }
       throw e;
     } finally {
-      spark.setLocalProperty(DESCRIPTION, description);
+      spark().setLocalProperty(DESCRIPTION, description);
     }
   }
 
@@ -66,6 +84,7 @@ public final class JobContext {
     return spark;
   }
 
+  /** The session that reads and writes files, under {@link SqlSettings#PINNED}. */
   public SparkSession sql() {
     if (sql == null) {
       spark();
@@ -74,8 +93,17 @@ public final class JobContext {
     return sql;
   }
 
+  /** The session that knows the caller's views, and that their results belong to. */
+  public SparkSession callersSql() {
+    return caller == null ? sql() : caller;
+  }
+
   public Storage storage() {
     return storage;
+  }
+
+  public Progress progress() {
+    return progress;
   }
 
   /** How many tasks can run at once. */
@@ -99,7 +127,7 @@ public final class JobContext {
     String hidden = Secrets.hide(warning);
     if (!warnings.contains(hidden)) {
       warnings.add(hidden);
-      progress.say("Warning: " + hidden);
+      progress.warn(hidden);
     }
   }
 

@@ -4,9 +4,12 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Shows and times a job's phases: a bar on a terminal, plain lines in a log. */
 public final class Progress extends SparkListener {
@@ -15,6 +18,7 @@ public final class Progress extends SparkListener {
   private static final String ERASE_LINE = "\r\033[K";
 
   private final PrintWriter out;
+  private final Consumer<String> warnings;
   private final boolean terminal;
   private final Map<String, Double> seconds = new LinkedHashMap<>();
   private String phase = "Starting";
@@ -24,21 +28,28 @@ public final class Progress extends SparkListener {
   private int tasks;
   private int tasksDone;
 
-  private Progress(PrintWriter out, boolean terminal) {
+  private Progress(PrintWriter out, boolean terminal, @Nullable Consumer<String> warnings) {
+    this.warnings = warnings != null ? warnings : warning -> say("Warning: " + warning);
     this.out = out;
     this.terminal = terminal;
   }
 
   public static Progress bar(PrintWriter out) {
-    return new Progress(out, true);
+    return new Progress(out, true, null);
   }
 
   public static Progress lines(PrintWriter out) {
-    return new Progress(out, false);
+    return new Progress(out, false, null);
   }
 
-  static Progress silent() {
-    return lines(new PrintWriter(Writer.nullWriter()));
+  /** Shows nothing, and logs warnings through SLF4J. */
+  public static Progress logged() {
+    return new Progress(
+        new PrintWriter(Writer.nullWriter()), false, LoggerFactory.getLogger("io.quern")::warn);
+  }
+
+  public void warn(String warning) {
+    warnings.accept(warning);
   }
 
   public synchronized void phase(String name) {

@@ -38,9 +38,20 @@ public final class Tasks {
     return results.map(Tasks::pack).collect().stream().<T>map(Tasks::unpack).toList();
   }
 
-  /** The same elements, computed once and kept on the executors while the result is in use. */
-  public static <T> JavaRDD<T> cache(JavaRDD<T> results) {
-    return results.map(Tasks::pack).persist(StorageLevel.MEMORY_AND_DISK()).map(Tasks::unpack);
+  /** Elements that are computed once, and kept on the executors until this is closed. */
+  public record Cached<T>(JavaRDD<byte[]> packed) implements AutoCloseable {
+    public JavaRDD<T> rdd() {
+      return packed.map(Tasks::unpack);
+    }
+
+    @Override
+    public void close() {
+      packed.unpersist(false);
+    }
+  }
+
+  public static <T> Cached<T> cache(JavaRDD<T> results) {
+    return new Cached<>(results.map(Tasks::pack).persist(StorageLevel.MEMORY_AND_DISK()));
   }
 
   /** Closes a resource when the running task ends, however it ends. */

@@ -1,95 +1,86 @@
 package io.quern.jobs.split;
 
+import io.quern.jobs.entry.Sources;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
 import io.quern.jobs.run.JobFailure;
-import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.spec.ExampleSpec;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
-/** {@link ExampleOptions} on the command line, as a picocli mixin. */
+/**
+ * The options that make labelled examples in groups, which {@code split} and {@code audit} share.
+ */
 final class ExampleFlags {
-  @Option(
-      names = "--group",
-      paramLabel = "COLUMNS",
-      order = 1,
-      description = "Rows that share a value in any of these belong in one fold.")
-  List<String> group = new ArrayList<>();
+  static final Option<List<String>> GROUP =
+      Option.columns("group", "Rows that share a value in any of these belong in one fold.");
+  static final Option<String> ID =
+      Option.column("id", "Names each row, where there is no --group. Default: the row's number.");
+  static final Option<List<String>> LABELS =
+      Option.columns(
+          "labels", "A column of classes, lists or dictionaries, or 0/1 columns such as 'Class*'.");
+  static final Option<List<String>> BALANCE =
+      Option.columns("balance", "Also balance a column's values, or its numbers in quantile bins.")
+          .labelled("COLUMN[:BINS]");
+  static final Option<List<String>> RECORD =
+      Option.columns(
+          "record", "Rows of a group that share these are one example, with all their labels.");
+  static final Option<String> LABEL_SEPARATOR =
+      Option.text(
+              "label-separator",
+              "TEXT",
+              "What joins the labels of a cell, or 'space', 'tab' or 'none'. Default: | ; or a comma, whichever the cells hold.")
+          .must("not be empty ('none' means one label a cell)", text -> !text.isEmpty());
+  static final Option<Double> LABEL_MIN =
+      Option.number(
+              "label-min", "Keep only dictionary keys and indicators whose value is at least X.")
+          .must("be a finite number", Double::isFinite);
+  static final Option<ExampleSpec.MapFile> LABEL_MAP =
+      Option.parsed(
+          "label-map",
+          "FILE:FROM:TO",
+          ExampleSpec.MapFile.class,
+          ExampleSpec.MapFile::parse,
+          "Replace labels by two columns of a table, and drop those that it lacks.");
 
-  @Option(
-      names = "--id",
-      paramLabel = "COLUMN",
-      order = 2,
-      description = "Names each row, where there is no --group. Default: the row's number.")
-  @Nullable String id;
+  private ExampleFlags() {}
 
-  @Option(
-      names = "--labels",
-      paramLabel = "COLUMNS",
-      order = 3,
-      description = "A column of classes, lists or dictionaries, or 0/1 columns such as 'Class*'.")
-  List<String> labels = new ArrayList<>();
+  /** These options around a job's own: the common ones before, the rare ones after. */
+  static List<Option<?>> around(Option<?>... own) {
+    List<Option<?>> all = new ArrayList<>(List.of(GROUP, ID, LABELS, BALANCE));
+    all.addAll(List.of(own));
+    all.addAll(List.of(RECORD, LABEL_SEPARATOR, LABEL_MIN, LABEL_MAP));
+    return all;
+  }
 
-  @Option(
-      names = "--balance",
-      paramLabel = "COLUMN[:BINS]",
-      order = 4,
-      description = "Also balance a column's values, or its numbers in quantile bins. Repeatable.")
-  List<String> balance = new ArrayList<>();
-
-  @Option(
-      names = "--record",
-      paramLabel = "COLUMNS",
-      order = 30,
-      description = "Rows of a group that share these are one example, with all their labels.")
-  List<String> record = new ArrayList<>();
-
-  @Option(
-      names = "--label-separator",
-      paramLabel = "TEXT",
-      order = 31,
-      description =
-          "What joins the labels of a cell, or 'space', 'tab' or 'none'. Default: | ; or a comma, whichever the cells hold.")
-  @Nullable String labelSeparator;
-
-  @Option(
-      names = "--label-min",
-      paramLabel = "X",
-      order = 32,
-      description = "Keep only dictionary keys and indicators whose value is at least X.")
-  @Nullable Double labelMin;
-
-  @Option(
-      names = "--label-map",
-      paramLabel = "FILE:FROM:TO",
-      order = 33,
-      description = "Replace labels by two columns of a table, and drop those that it lacks.")
-  @Nullable String labelMap;
-
-  ExampleOptions options() {
-    ExampleOptions.Builder builder = ExampleOptions.builder();
-    group.forEach(builder::group);
-    labels.forEach(builder::labels);
-    balance.forEach(builder::balance);
-    record.forEach(builder::record);
-    Optional.ofNullable(id).ifPresent(builder::id);
-    Optional.ofNullable(labelSeparator).ifPresent(builder::labelSeparator);
-    Optional.ofNullable(labelMin).ifPresent(builder::labelMin);
-    if (labelMap != null) {
-      // From the right, since a URI has colons of its own.
-      int to = labelMap.lastIndexOf(':');
-      int from = labelMap.lastIndexOf(':', to - 1);
-      if (from <= 0) {
-        throw JobFailure.usage(
-            "--label-map takes FILE:FROM:TO, as in codes.csv:code:chapter, not %s."
-                .formatted(Texts.quote(labelMap)));
-      }
-      builder.labelMap(
-          labelMap.substring(0, from),
-          labelMap.substring(from + 1, to),
-          labelMap.substring(to + 1));
+  static void check(Options options) {
+    if (!options.has(LABELS) && options.hasAny(LABEL_SEPARATOR, LABEL_MIN, LABEL_MAP)) {
+      throw JobFailure.usage("--label-separator, --label-min and --label-map need --labels.");
     }
-    return builder.build();
+  }
+
+  static ExampleSpec spec(Options options) {
+    String separator = options.find(LABEL_SEPARATOR);
+    return new ExampleSpec(
+        options.get(GROUP),
+        options.find(ID),
+        options.get(RECORD),
+        options.get(LABELS),
+        separator == null
+            ? null
+            : Map.of("space", " ", "tab", "\t").getOrDefault(separator, separator),
+        options.find(LABEL_MIN),
+        options.find(LABEL_MAP),
+        options.get(BALANCE));
+  }
+
+  static @Nullable InputFile labelMap(Options options, Sources sources) throws IOException {
+    return options.has(LABEL_MAP)
+        ? sources.file(LABEL_MAP.toString(), options.get(LABEL_MAP).file())
+        : null;
   }
 }

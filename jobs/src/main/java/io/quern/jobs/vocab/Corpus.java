@@ -1,14 +1,13 @@
 package io.quern.jobs.vocab;
 
-import io.quern.jobs.command.InputOptions;
-import io.quern.jobs.input.Format;
-import io.quern.jobs.input.Formats;
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.InputFiles;
-import io.quern.jobs.input.Piece;
-import io.quern.jobs.input.Pieces;
-import io.quern.jobs.input.ReadOptions;
-import io.quern.jobs.input.Table;
+import io.quern.jobs.input.Input;
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.Formats;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.Pieces;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
@@ -32,10 +31,7 @@ sealed interface Corpus {
   long PARTITION_BYTES = 256L << 20;
 
   static Corpus open(
-      InputOptions.Input input,
-      @Nullable String textColumn,
-      List<String> otherColumns,
-      boolean skipInvalid)
+      Input input, @Nullable String textColumn, List<String> otherColumns, boolean skipInvalid)
       throws IOException {
     ReadOptions options = skipInvalid ? input.options().skippingInvalid() : input.options();
     if (textColumn != null) {
@@ -43,10 +39,11 @@ sealed interface Corpus {
       named.add(textColumn);
       return of(input.table(options.naming(named)), textColumn, skipInvalid);
     }
+    if (input.rows() != null) {
+      return of(input.table(options), null, skipInvalid);
+    }
     Format format =
-        input.catalogTable() != null
-            ? Format.PARQUET
-            : Formats.of(input.files(), options, Format.TEXT);
+        input.isFiles() ? Formats.of(input.files(), options, Format.TEXT) : Format.PARQUET;
     if (format != Format.TEXT) {
       throw JobFailure.usage(
           "%s, so name the column that holds the text with --text-column."
@@ -61,27 +58,6 @@ sealed interface Corpus {
       Unlabelled.refuseRecords(input.context().storage(), input.files());
     }
     return new Files(input.files(), options.encoding(), skipInvalid);
-  }
-
-  static Corpus open(
-      JobContext context,
-      List<String> paths,
-      @Nullable String textColumn,
-      List<String> otherColumns,
-      Charset charset,
-      boolean skipInvalid)
-      throws IOException {
-    if (paths.isEmpty()) {
-      throw JobFailure.usage("Give at least one path.");
-    }
-    List<InputFile> files = InputFiles.list(context, paths, List.of());
-    ReadOptions options =
-        new ReadOptions(null, charset.name(), null, true, null, List.of(), List.of(), false);
-    return open(
-        new InputOptions.Input(context, files, null, options),
-        textColumn,
-        otherColumns,
-        skipInvalid);
   }
 
   /** Without a name, the table's only column is taken. */
@@ -100,12 +76,12 @@ sealed interface Corpus {
 
   boolean skipInvalid();
 
-  /** The passages in no promised order, in tasks of about {@code taskBytes} at most. */
-  JavaRDD<Passage> passages(JobContext context, long taskBytes);
+  /** The chunks in no promised order, in tasks of about {@code taskBytes} at most. */
+  JavaRDD<TextChunk> chunks(JobContext context, long taskBytes);
 
   record Files(List<InputFile> files, String encoding, boolean skipInvalid) implements Corpus {
     @Override
-    public JavaRDD<Passage> passages(JobContext context, long taskBytes) {
+    public JavaRDD<TextChunk> chunks(JobContext context, long taskBytes) {
       long bytes = Pieces.taskBytes(context, files, taskBytes);
       // Pieces well under a task's size let tasks come out even.
       List<Piece> pieces =
@@ -114,22 +90,22 @@ sealed interface Corpus {
       String charset = encoding;
       return Tasks.each(context, Pieces.pack(pieces, Pieces::cost, bytes))
           .flatMap(List::iterator)
-          .map(piece -> new Passage.OfFile(storage, piece, Charset.forName(charset)));
+          .map(piece -> new TextChunk.OfFile(storage, piece, Charset.forName(charset)));
     }
   }
 
   record Column(Table table, String name, boolean skipInvalid) implements Corpus {
     @Override
-    public JavaRDD<Passage> passages(JobContext context, long taskBytes) {
-      return table.scan(List.of(name)).map(Passage.OfRecord::new);
+    public JavaRDD<TextChunk> chunks(JobContext context, long taskBytes) {
+      return table.scan(List.of(name)).map(TextChunk.OfRecord::new);
     }
   }
 
   /** Roughly the bytes of text. */
-  default long size(JavaRDD<Passage> passages) {
+  default long size(JavaRDD<TextChunk> chunks) {
     return this instanceof Files text
         ? text.files().stream().map(Piece::whole).mapToLong(Pieces::cost).sum()
-        : PARTITION_BYTES * passages.getNumPartitions();
+        : PARTITION_BYTES * chunks.getNumPartitions();
   }
 
   /** Warns of what was left out. */

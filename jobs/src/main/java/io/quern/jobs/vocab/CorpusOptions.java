@@ -1,26 +1,24 @@
 package io.quern.jobs.vocab;
 
-import io.quern.jobs.command.InputOptions;
+import io.quern.jobs.input.Input;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
 import java.io.IOException;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
-/** The options by which {@code vocab} and {@code encode} find text in their input. */
+/** The options by which jobs find text in their input. */
 final class CorpusOptions {
-  @Option(
-      names = "--text-column",
-      paramLabel = "NAME",
-      description = "The column with the text, in JSON Lines, Parquet, CSV or a --table.")
-  @Nullable String textColumn;
+  static final Option<String> TEXT_COLUMN =
+      Option.column(
+          "text-column", "The column with the text, in JSON Lines, Parquet, CSV or a table.");
+  static final Option<Boolean> SKIP_INVALID =
+      Option.flag(
+          "skip-invalid",
+          "Skip and count broken JSON lines, and words with bytes that are not in the encoding.");
 
-  @Option(
-      names = "--skip-invalid",
-      description =
-          "Skip and count broken JSON lines, and words with bytes that are not in the encoding.")
-  boolean skipInvalid;
+  private CorpusOptions() {}
 
-  Corpus open(InputOptions.Input input, List<String> otherColumns) throws IOException {
-    return Corpus.open(input, textColumn, otherColumns, skipInvalid);
+  static Corpus open(Input input, Options options, List<String> otherColumns) throws IOException {
+    return Corpus.open(input, options.find(TEXT_COLUMN), otherColumns, options.get(SKIP_INVALID));
   }
 }

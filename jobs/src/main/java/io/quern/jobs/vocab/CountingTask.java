@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /**
- * One task's count: a single table over all its passages, drained into blocks whenever it is full.
+ * One task's count: a single table over all its chunks, drained into blocks whenever it is full.
  */
 final class CountingTask implements Closeable {
   static final int LINE_FEEDS = 0;
@@ -23,25 +23,25 @@ final class CountingTask implements Closeable {
   // Java serialization holds on to the last hundred blocks of each shuffle stream.
   private static final int BLOCK_WORDS = 4096;
 
-  private final Iterator<Passage> passages;
+  private final Iterator<TextChunk> chunks;
   private final RunScanner scanner;
   private final WordCounter counter;
   private final Settings settings;
   private final long[] counters;
   private final Queue<Tuple2<Integer, WordList>> blocks = new ArrayDeque<>();
-  private @Nullable Passage passage;
+  private @Nullable TextChunk chunk;
   private Closeable open = () -> {};
   private boolean done;
 
   record Settings(int buckets, long budget, boolean skipInvalid) {}
 
   CountingTask(
-      Iterator<Passage> passages,
+      Iterator<TextChunk> chunks,
       RunScanner scanner,
       WordCounter counter,
       Settings settings,
       long[] counters) {
-    this.passages = passages;
+    this.chunks = chunks;
     this.scanner = scanner;
     this.counter = counter;
     this.settings = settings;
@@ -60,19 +60,19 @@ final class CountingTask implements Closeable {
   }
 
   private boolean countNextBuffer() throws IOException {
-    while (passage == null || !scanner.next()) {
+    while (chunk == null || !scanner.next()) {
       open.close();
-      if (!passages.hasNext()) {
+      if (!chunks.hasNext()) {
         return false;
       }
-      passage = passages.next();
-      open = passage.openWords(scanner);
-      counters[LINE_FEEDS] += passage instanceof Passage.OfRecord ? 1 : 0;
+      chunk = chunks.next();
+      open = chunk.openWords(scanner);
+      counters[LINE_FEEDS] += chunk instanceof TextChunk.OfRecord ? 1 : 0;
     }
     counter.add(scanner);
     counters[LINE_FEEDS] += scanner.lineFeedCount();
     if (counter.metInvalid() && !settings.skipInvalid()) {
-      throw passage.undecodable();
+      throw chunk.undecodable();
     }
     return true;
   }

@@ -5,10 +5,10 @@ import io.quern.core.text.Tokenizer;
 import io.quern.core.text.Whitespace;
 import io.quern.core.text.WordIds;
 import io.quern.core.text.WordList;
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.LineReader;
-import io.quern.jobs.input.Piece;
-import io.quern.jobs.input.ReadOptions;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.LineReader;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
@@ -22,6 +22,9 @@ import org.apache.commons.lang3.StringUtils;
 final class Dictionary {
   // As strings in a list and a set, at some eight bytes a line.
   private static final int MEMORY_PER_FILE_BYTE = 16;
+
+  /** A list that a program gave. */
+  record Words(List<String> words) {}
 
   private Dictionary() {}
 

@@ -1,11 +1,11 @@
 package io.quern.jobs.vocab;
 
 import io.quern.core.PublicApi;
+import io.quern.jobs.entry.OptionsBuilder;
+import io.quern.jobs.input.InputOptions;
+import io.quern.jobs.option.Options;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.Collection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The options of {@link Encode}. Each is the command's flag of the same name, with its default. */
 @PublicApi
@@ -17,18 +17,10 @@ public final class EncodeOptions {
     UNK
   }
 
-  final Unknown unknown;
-  final List<String> keep;
-  final @Nullable String textColumn;
-  final Charset encoding;
-  final boolean skipInvalid;
+  final Options values;
 
-  private EncodeOptions(Builder builder) {
-    unknown = builder.unknown;
-    keep = builder.keep;
-    textColumn = builder.textColumn;
-    encoding = builder.encoding;
-    skipInvalid = builder.skipInvalid;
+  private EncodeOptions(Options values) {
+    this.values = values;
   }
 
   public static Builder builder() {
@@ -36,43 +28,34 @@ public final class EncodeOptions {
   }
 
   /** Starts from the defaults. */
-  public static final class Builder {
-    private Unknown unknown = Unknown.DROP;
-    private List<String> keep = List.of();
-    private @Nullable String textColumn;
-    private Charset encoding = StandardCharsets.UTF_8;
-    private boolean skipInvalid;
-
-    private Builder() {}
+  public static final class Builder extends OptionsBuilder<Builder> {
+    private Builder() {
+      super(new EncodeDefinition(), Options.NONE);
+    }
 
     public Builder unknown(Unknown treatment) {
-      unknown = treatment;
-      return this;
+      return set(EncodeDefinition.UNKNOWN, treatment);
     }
 
     /** Columns of a table to copy into each row. */
     public Builder keep(Collection<String> columns) {
-      keep = List.copyOf(columns);
-      return this;
+      return set(EncodeDefinition.KEEP, columns);
     }
 
     public Builder textColumn(String name) {
-      textColumn = name;
-      return this;
+      return set(CorpusOptions.TEXT_COLUMN, name);
     }
 
     public Builder encoding(Charset charset) {
-      encoding = charset;
-      return this;
+      return set(InputOptions.ENCODING, charset);
     }
 
     public Builder skipInvalid() {
-      skipInvalid = true;
-      return this;
+      return set(CorpusOptions.SKIP_INVALID, true);
     }
 
     public EncodeOptions build() {
-      return new EncodeOptions(this);
+      return new EncodeOptions(checked());
     }
   }
 }

@@ -11,7 +11,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One task's encoding: its passages' rows, a buffer of text at a time. */
+/** One task's encoding: its chunks' rows, a buffer of text at a time. */
 final class EncodingTask implements Closeable {
   static final int KNOWN = 0;
   static final int UNKNOWN = 1;
@@ -23,24 +23,24 @@ final class EncodingTask implements Closeable {
 
   static final int COUNTERS = LENGTHS + Integer.SIZE;
 
-  private final Iterator<Passage> passages;
+  private final Iterator<TextChunk> chunks;
   private final RunScanner scanner;
   private final LineEncoder encoder;
   private final boolean skipInvalid;
   private final int keptColumns;
   private final long[] counters;
   private final Queue<Row> rows = new ArrayDeque<>();
-  private Passage.@Nullable OfFile file;
+  private TextChunk.@Nullable OfFile file;
   private Closeable open = () -> {};
 
   EncodingTask(
-      Iterator<Passage> passages,
+      Iterator<TextChunk> chunks,
       RunScanner scanner,
       LineEncoder encoder,
       boolean skipInvalid,
       int keptColumns,
       long[] counters) {
-    this.passages = passages;
+    this.chunks = chunks;
     this.scanner = scanner;
     this.encoder = encoder;
     this.skipInvalid = skipInvalid;
@@ -50,15 +50,15 @@ final class EncodingTask implements Closeable {
 
   /** The next row, or null at the end. */
   @Nullable Row next() throws IOException {
-    while (rows.isEmpty() && (file != null || passages.hasNext())) {
-      Passage passage = file != null ? file : passages.next();
-      if (passage instanceof Passage.OfFile lines) {
+    while (rows.isEmpty() && (file != null || chunks.hasNext())) {
+      TextChunk chunk = file != null ? file : chunks.next();
+      if (chunk instanceof TextChunk.OfFile lines) {
         encodeNextBuffer(lines);
-      } else if (passage instanceof Passage.OfRecord record) {
+      } else if (chunk instanceof TextChunk.OfRecord record) {
         encode(record);
       }
       if (encoder.invalid() > 0 && !skipInvalid) {
-        throw passage.undecodable();
+        throw chunk.undecodable();
       }
       counters[KNOWN] = encoder.known();
       counters[UNKNOWN] = encoder.unknown();
@@ -68,7 +68,7 @@ final class EncodingTask implements Closeable {
     return rows.poll();
   }
 
-  private void encodeNextBuffer(Passage.OfFile lines) throws IOException {
+  private void encodeNextBuffer(TextChunk.OfFile lines) throws IOException {
     if (file == null) {
       file = lines;
       open = lines.openLines(scanner);
@@ -88,22 +88,26 @@ final class EncodingTask implements Closeable {
   }
 
   /** A record stays one row however long it is: it was one value in memory already. */
-  private void encode(Passage.OfRecord record) throws IOException {
+  int[] ids(TextChunk.OfRecord record) throws IOException {
     record.openWords(scanner).close();
     while (scanner.next()) {
       encoder.addRecord(scanner);
     }
-    encoder.finishRow(
-        (offset, ids) -> {
-          @Nullable Object[] values = new Object[3 + keptColumns];
-          values[0] = record.row().source();
-          values[1] = record.row().position();
-          values[2] = ids;
-          for (int kept = 0; kept < keptColumns; kept++) {
-            values[3 + kept] = record.row().stored(1 + kept);
-          }
-          add(ids, values);
-        });
+    int[][] row = new int[1][];
+    encoder.finishRow((offset, ids) -> row[0] = ids);
+    return row[0];
+  }
+
+  private void encode(TextChunk.OfRecord record) throws IOException {
+    int[] ids = ids(record);
+    @Nullable Object[] values = new Object[3 + keptColumns];
+    values[0] = record.row().source();
+    values[1] = record.row().position();
+    values[2] = ids;
+    for (int kept = 0; kept < keptColumns; kept++) {
+      values[3 + kept] = record.row().stored(1 + kept);
+    }
+    add(ids, values);
   }
 
   private void add(int[] ids, @Nullable Object... values) {

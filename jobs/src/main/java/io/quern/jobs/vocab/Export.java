@@ -1,21 +1,14 @@
 package io.quern.jobs.vocab;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quern.core.text.WordList;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import java.io.BufferedWriter;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.apache.commons.io.function.IOFunction;
 
 /** A vocabulary in the text files that a trainer reads. */
 enum Export {
@@ -23,32 +16,21 @@ enum Export {
   WORD2VEC,
   GLOVE;
 
-  /** What follows the dictionary's name in the names of Paddle's three files. */
-  static final List<String> PADDLE_SUFFIXES = List.of("", "_ptable", "_pcode");
-
   private static final int PADDLE_WIDTH = 40;
   private static final String SENTENCE_END = "</s>";
   private static final int WORD2VEC_LONGEST_WORD = 98;
 
-  /** Creates a file by its name. */
-  interface Files extends IOFunction<String, OutputStream> {}
-
-  void write(JobContext context, VocabResult result, Files files) throws IOException {
-    switch (this) {
-      case PADDLE ->
-          paddle(context, result.vocabulary, suffix -> files.apply("paddle/dict" + suffix));
-      case WORD2VEC ->
-          word2vec(
-              context,
-              result.vocabulary.words(),
-              result.counts.lineFeeds(),
-              files.apply("word2vec.vocab"));
-      case GLOVE -> glove(result.vocabulary.words(), files.apply("glove.vocab"));
-    }
+  List<OutputFile> files(JobContext context, CodedWords coded) {
+    WordList words = coded.vocabulary().words();
+    return switch (this) {
+      case PADDLE -> paddle(context, coded.vocabulary(), "export/paddle/dict");
+      case WORD2VEC -> List.of(word2vec(context, words, coded.counts().lineFeeds()));
+      case GLOVE -> List.of(glove(words));
+    };
   }
 
-  /** Writes the three files, each created by its suffix. */
-  static void paddle(JobContext context, Vocabulary vocabulary, Files files) throws IOException {
+  /** The dictionary of this name, and its two tables. */
+  static List<OutputFile> paddle(JobContext context, Vocabulary vocabulary, String name) {
     int width = Math.max(PADDLE_WIDTH, vocabulary.longestCode());
     if (width > PADDLE_WIDTH) {
       context.warn(
@@ -56,16 +38,14 @@ enum Export {
               .formatted(width, PADDLE_WIDTH));
     }
     WordList words = vocabulary.words();
-    writeCounts(
-        files.apply(PADDLE_SUFFIXES.get(0)), "", words, IntStream.range(0, words.size()).toArray());
-    writeTable(files.apply(PADDLE_SUFFIXES.get(1)), words, width, vocabulary.tree()::path);
-    writeTable(
-        files.apply(PADDLE_SUFFIXES.get(2)), words, width, id -> widen(vocabulary.tree().code(id)));
+    return List.of(
+        counts(name, "", words, IntStream.range(0, words.size()).toArray()),
+        table(name + "_ptable", words, width, vocabulary.tree()::path),
+        table(name + "_pcode", words, width, id -> widen(vocabulary.tree().code(id))));
   }
 
   /** word2vec takes the first line for the sentence end, whose count is that of line feeds. */
-  private static void word2vec(JobContext context, WordList words, long lineFeeds, OutputStream out)
-      throws IOException {
+  private static OutputFile word2vec(JobContext context, WordList words, long lineFeeds) {
     int[] others =
         IntStream.range(0, words.size())
             .filter(id -> !words.word(id).equals(SENTENCE_END))
@@ -79,11 +59,15 @@ enum Export {
           "word2vec itself cuts words to %d bytes, and the export has %s longer."
               .formatted(WORD2VEC_LONGEST_WORD, Texts.count(cut, "word")));
     }
-    writeCounts(out, SENTENCE_END + " " + (lineFeeds + spelledOut) + "\n", words, others);
+    return counts(
+        "export/word2vec.vocab",
+        SENTENCE_END + " " + (lineFeeds + spelledOut) + "\n",
+        words,
+        others);
   }
 
   /** GloVe breaks ties by signed bytes, the terminating zero included. */
-  private static void glove(WordList words, OutputStream out) throws IOException {
+  private static OutputFile glove(WordList words) {
     int[] order = IntStream.range(0, words.size()).toArray();
     IntFunction<byte[]> terminated = id -> Arrays.copyOf(words.utf8(id), words.length(id) + 1);
     IntArrays.mergeSort(
@@ -92,39 +76,37 @@ enum Export {
             words.count(a) != words.count(b)
                 ? Long.compare(words.count(b), words.count(a))
                 : Arrays.compare(terminated.apply(a), terminated.apply(b)));
-    writeCounts(out, "", words, order);
+    return counts("export/glove.vocab", "", words, order);
   }
 
-  private static void writeCounts(OutputStream out, String head, WordList words, int[] order)
-      throws IOException {
-    try (Writer lines = text(out)) {
-      lines.write(head);
-      for (int id : order) {
-        lines.write(words.word(id) + " " + words.count(id) + "\n");
-      }
-    }
+  private static OutputFile counts(String name, String head, WordList words, int[] order) {
+    return OutputFile.text(
+        name,
+        lines -> {
+          lines.write(head);
+          for (int id : order) {
+            lines.write(words.word(id) + " " + words.count(id) + "\n");
+          }
+        });
   }
 
   /** Rarest word first, padded with -1, as Paddle's script writes them. */
-  private static void writeTable(
-      OutputStream out, WordList words, int width, IntFunction<int[]> row) throws IOException {
-    try (Writer lines = text(out)) {
-      for (int id = words.size() - 1; id >= 0; id--) {
-        int[] values = row.apply(id);
-        StringBuilder line = new StringBuilder(words.word(id));
-        for (int i = 0; i < width; i++) {
-          line.append(i == 0 ? '\t' : ' ').append(i < values.length ? values[i] : -1);
-        }
-        lines.append(line.append('\n'));
-      }
-    }
+  private static OutputFile table(String name, WordList words, int width, IntFunction<int[]> row) {
+    return OutputFile.text(
+        name,
+        lines -> {
+          for (int id = words.size() - 1; id >= 0; id--) {
+            int[] values = row.apply(id);
+            StringBuilder line = new StringBuilder(words.word(id));
+            for (int i = 0; i < width; i++) {
+              line.append(i == 0 ? '\t' : ' ').append(i < values.length ? values[i] : -1);
+            }
+            lines.append(line.append('\n'));
+          }
+        });
   }
 
   private static int[] widen(byte[] code) {
     return IntStream.range(0, code.length).map(i -> code[i]).toArray();
-  }
-
-  private static Writer text(OutputStream out) {
-    return new BufferedWriter(new OutputStreamWriter(out, UTF_8));
   }
 }

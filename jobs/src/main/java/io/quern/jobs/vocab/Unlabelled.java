@@ -2,7 +2,7 @@ package io.quern.jobs.vocab;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.quern.jobs.input.InputFile;
+import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import java.io.IOException;

@@ -2,96 +2,65 @@ package io.quern.jobs.vocab;
 
 import io.quern.core.PublicApi;
 import io.quern.core.text.Tokenizer;
-import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.entry.OptionsBuilder;
+import io.quern.jobs.input.InputOptions;
+import io.quern.jobs.option.Options;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The options of {@link Vocab}. Each is the command's flag of the same name, with its default. */
 @PublicApi
 public final class VocabOptions {
-  static final long DEFAULT_MIN_COUNT = 5;
+  final Options values;
 
-  final long minCount;
-  final int maxSize;
-  final Tokenizer tokenizer;
-  final @Nullable List<String> dictionary;
-  final @Nullable String textColumn;
-  final Charset encoding;
-  final boolean skipInvalid;
-
-  private VocabOptions(Builder builder) {
-    minCount = builder.minCount;
-    maxSize = builder.maxSize;
-    tokenizer = builder.tokenizer;
-    dictionary = builder.dictionary;
-    textColumn = builder.textColumn;
-    encoding = builder.encoding;
-    skipInvalid = builder.skipInvalid;
+  private VocabOptions(Options values) {
+    this.values = values;
   }
 
   public static Builder builder() {
     return new Builder();
   }
 
-  /** Refuses a value out of range with a {@link JobFailure}. */
-  public static final class Builder {
-    private long minCount = DEFAULT_MIN_COUNT;
-    private int maxSize = Integer.MAX_VALUE;
-    private Tokenizer tokenizer = Tokenizer.of(Tokenizer.Kind.WHITESPACE);
-    private @Nullable List<String> dictionary;
-    private @Nullable String textColumn;
-    private Charset encoding = StandardCharsets.UTF_8;
-    private boolean skipInvalid;
-
-    private Builder() {}
+  /** Starts from the defaults. */
+  public static final class Builder extends OptionsBuilder<Builder> {
+    private Builder() {
+      super(new VocabDefinition(), Options.NONE);
+    }
 
     public Builder minCount(long count) {
-      if (count < 0) {
-        throw JobFailure.usage("--min-count must not be negative, and is %d.".formatted(count));
-      }
-      minCount = count;
-      return this;
+      return set(VocabDefinition.MIN_COUNT, count);
     }
 
     public Builder maxSize(int words) {
-      if (words < 1) {
-        throw JobFailure.usage("--max-size must be at least 1, and is %d.".formatted(words));
-      }
-      maxSize = words;
-      return this;
+      return set(VocabDefinition.MAX_SIZE, words);
     }
 
     public Builder tokenizer(Tokenizer rules) {
-      tokenizer = rules;
-      return this;
+      return set(VocabDefinition.TOKENIZER, rules.kind())
+          .set(VocabDefinition.LOWERCASE, rules.lowercases())
+          .set(VocabDefinition.NORMALIZE, rules.normalization());
     }
 
     /** Counts every other word as {@code <UNK>}. */
     public Builder dictionary(Collection<String> words) {
-      dictionary = List.copyOf(words);
-      return this;
+      return set(VocabDefinition.DICTIONARY, new Dictionary.Words(List.copyOf(words)));
     }
 
     public Builder textColumn(String name) {
-      textColumn = name;
-      return this;
+      return set(CorpusOptions.TEXT_COLUMN, name);
     }
 
     public Builder encoding(Charset charset) {
-      encoding = charset;
-      return this;
+      return set(InputOptions.ENCODING, charset);
     }
 
     public Builder skipInvalid() {
-      skipInvalid = true;
-      return this;
+      return set(CorpusOptions.SKIP_INVALID, true);
     }
 
     public VocabOptions build() {
-      return new VocabOptions(this);
+      return new VocabOptions(checked());
     }
   }
 }

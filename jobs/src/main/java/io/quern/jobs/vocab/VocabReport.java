@@ -21,9 +21,9 @@ final class VocabReport {
 
   private VocabReport() {}
 
-  static Report of(VocabResult result, Map<String, Object> summary) {
-    CountHistogram histogram = result.counts.histogram();
-    Vocabulary vocabulary = result.vocabulary;
+  static Report of(CodedWords result, Map<String, Object> summary) {
+    CountHistogram histogram = result.counts().histogram();
+    Vocabulary vocabulary = result.vocabulary();
     long tokens = histogram.tokens();
     long keptTokens = vocabulary.tokens();
     List<Point> all = sample(histogram, vocabulary.size());

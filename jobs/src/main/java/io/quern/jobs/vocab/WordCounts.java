@@ -9,7 +9,7 @@ import io.quern.core.text.WordList;
 import io.quern.core.text.WordMerger;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Memory;
-import io.quern.jobs.run.Tally;
+import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -51,9 +51,13 @@ record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipp
       long minCount,
       int maxSize) {
     context.phase("Counting words");
-    Tally tally = new Tally(context, CountingTask.COUNTERS);
+    JavaRDD<TextChunk> chunks = corpus.chunks(context, LARGEST_TASK_BYTES);
+    int partitions = Math.max(1, Math.min(MOST_BUCKETS, chunks.getNumPartitions()));
+    TaskCounters<Tuple2<Integer, WordList>> counted =
+        count(context, corpus, chunks, partitions, tokenizer, dictionary);
     JavaPairRDD<Integer, WordList> blocks =
-        shuffledBlocks(context, corpus, tokenizer, dictionary, tally);
+        JavaPairRDD.fromJavaRDD(counted.rdd())
+            .repartitionAndSortWithinPartitions(new HashPartitioner(partitions));
 
     // Most vocabularies are small enough to come back with their histogram, in one action.
     long shareBytes =
@@ -74,38 +78,36 @@ record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipp
     } else {
       kept = mergeRanked(shares.stream().map(Share::kept).iterator(), maxSize);
     }
-    long[] totals = tally.totals();
+    long[] totals = counted.totals();
     Skipped skipped =
         corpus.skipped(context, totals[CountingTask.INVALID], totals[CountingTask.TOO_LONG]);
     return new WordCounts(kept, histogram, totals[CountingTask.LINE_FEEDS], skipped);
   }
 
-  private static JavaPairRDD<Integer, WordList> shuffledBlocks(
+  /** Blocks of counted words, under the numbers of their buckets. */
+  private static TaskCounters<Tuple2<Integer, WordList>> count(
       JobContext context,
       Corpus corpus,
+      JavaRDD<TextChunk> chunks,
+      int partitions,
       Tokenizer tokenizer,
-      @Nullable WordIds dictionary,
-      Tally tally) {
-    JavaRDD<Passage> passages = corpus.passages(context, LARGEST_TASK_BYTES);
-    int partitions = Math.max(1, Math.min(MOST_BUCKETS, passages.getNumPartitions()));
+      @Nullable WordIds dictionary) {
     long wanted =
-        Math.min(MOST_BUCKETS, Math.max(FEWEST_BUCKETS, corpus.size(passages) / BUCKET_BYTES));
+        Math.min(MOST_BUCKETS, Math.max(FEWEST_BUCKETS, corpus.size(chunks) / BUCKET_BYTES));
     int buckets = (int) (wanted + partitions - 1) / partitions * partitions;
     boolean skipInvalid = corpus.skipInvalid();
     Broadcast<WordIds> known = dictionary == null ? null : context.spark().broadcast(dictionary);
-    return passages
-        .mapPartitionsToPair(
-            part -> {
-              WordCounter counter =
-                  new WordCounter(tokenizer, known == null ? null : known.value());
-              CountingTask.Settings settings =
-                  new CountingTask.Settings(buckets, TaskMemory.tableBytes(), skipInvalid);
-              CountingTask task =
-                  new CountingTask(
-                      part, new RunScanner(tokenizer), counter, settings, tally.inTask());
-              return Tasks.until(Tasks.closeAtEnd(task)::next);
-            })
-        .repartitionAndSortWithinPartitions(new HashPartitioner(partitions));
+    return TaskCounters.over(
+        chunks,
+        CountingTask.COUNTERS,
+        (part, counters) -> {
+          WordCounter counter = new WordCounter(tokenizer, known == null ? null : known.value());
+          CountingTask.Settings settings =
+              new CountingTask.Settings(buckets, TaskMemory.tableBytes(), skipInvalid);
+          CountingTask task =
+              new CountingTask(part, new RunScanner(tokenizer), counter, settings, counters);
+          return Tasks.until(Tasks.closeAtEnd(task)::next);
+        });
   }
 
   private static JavaRDD<Share> merge(

@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
@@ -286,7 +289,7 @@ class TableTest {
     return JobContext.call(
         spark(),
         context ->
-            Table.read(
+            Tables.read(
                 context, InputFiles.list(context, List.of(path.toString()), List.of()), options));
   }
 

@@ -268,8 +268,8 @@ class PublicationTest {
     PublishedRun.open(
             new Storage(spark().sparkContext().hadoopConfiguration()),
             "--output",
-            out.toString(),
-            "vocab")
+            new org.apache.hadoop.fs.Path(out.toUri()),
+            List.of("vocab"))
         .read(
             "words",
             StructType.fromDDL("word string, count long"),

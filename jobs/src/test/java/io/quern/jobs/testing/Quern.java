@@ -95,7 +95,11 @@ public final class Quern {
 
   /** A table's rows as sorted JSON, to compare runs. */
   public static List<String> rows(Path output, String name) {
-    return table(output, name).toJSON().collectAsList().stream().sorted().toList();
+    return sorted(table(output, name));
+  }
+
+  public static List<String> sorted(Dataset<Row> rows) {
+    return rows.toJSON().collectAsList().stream().sorted().toList();
   }
 
   public static JsonNode manifest(Path output) {

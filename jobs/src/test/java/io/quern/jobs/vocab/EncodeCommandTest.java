@@ -83,7 +83,9 @@ class EncodeCommandTest {
             "100k",
             () ->
                 encode(
-                    write(folder.resolve("t.txt"), "a ".repeat(Encode.LONGEST_ROW) + "new b\nb\n")))
+                    write(
+                        folder.resolve("t.txt"),
+                        "a ".repeat(WordEncoding.LONGEST_ROW) + "new b\nb\n")))
         .succeeds();
     assertThat(
             table(out, "tokens").selectExpr("position", "size(ids)").collectAsList().stream()

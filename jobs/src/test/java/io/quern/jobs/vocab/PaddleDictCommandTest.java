@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quern.core.text.WordList;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.testing.Quern;
 import io.quern.testing.Shared;
@@ -81,10 +82,10 @@ class PaddleDictCommandTest {
         JobContext.call(
             spark(),
             context -> {
-              Export.paddle(
-                  context,
-                  Vocabulary.of(words.ranked(42)),
-                  suffix -> Files.newOutputStream(folder.resolve("out/dict" + suffix)));
+              for (OutputFile file :
+                  Export.paddle(context, Vocabulary.of(words.ranked(42)), "out/dict")) {
+                file.writeTo(Files.newOutputStream(folder.resolve(file.name())));
+              }
               return context.warnings();
             });
     assertThat(warnings).singleElement().asString().contains("max_code_length=41");

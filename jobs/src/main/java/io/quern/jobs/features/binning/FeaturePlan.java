@@ -4,7 +4,8 @@ import io.quern.core.flock.Binning;
 import io.quern.core.flock.Bins;
 import io.quern.core.flock.FlockPlan;
 import io.quern.jobs.features.source.Feature;
-import io.quern.jobs.output.PublishedRun;
+import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.output.OutputTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,7 +13,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
@@ -40,14 +40,10 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
   private static final int FLOCK = SCHEMA.fieldIndex("flock");
 
   /** Reads an earlier bundle's. */
-  public static FeaturePlan read(PublishedRun run) throws IOException {
+  public static FeaturePlan read(EarlierRun run) throws IOException {
     List<Row> rows = new ArrayList<>();
     run.read(TABLE, SCHEMA, rows::add);
     return of(rows);
-  }
-
-  public static FeaturePlan read(Dataset<Row> features) {
-    return of(features.selectExpr(SCHEMA.fieldNames()).collectAsList());
   }
 
   private static FeaturePlan of(List<Row> unordered) {
@@ -70,8 +66,8 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
     return Feature.names(features);
   }
 
-  public DriverTable table() {
-    return new DriverTable(
+  public OutputTable table() {
+    return OutputTable.onDriver(
         TABLE, SCHEMA, () -> IntStream.range(0, features.size()).mapToObj(this::row));
   }
 
@@ -112,9 +108,7 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
     return row.isNullAt(SCHEMA.fieldIndex("bounds"));
   }
 
-  // A run's files give Java arrays, and a Dataset gives Spark's own.
   private static Stream<Object> items(Row row, String column) {
-    int at = SCHEMA.fieldIndex(column);
-    return row.get(at) instanceof Object[] items ? Arrays.stream(items) : row.getList(at).stream();
+    return Arrays.stream((Object[]) row.get(SCHEMA.fieldIndex(column)));
   }
 }

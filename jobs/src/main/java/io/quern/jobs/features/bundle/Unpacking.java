@@ -2,8 +2,8 @@ package io.quern.jobs.features.bundle;
 
 import io.quern.core.flock.FlockPlan;
 import io.quern.jobs.features.binning.FeaturePlan;
-import io.quern.jobs.input.Table;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobFailure;
 import java.util.Arrays;
 import java.util.HashSet;

@@ -3,7 +3,7 @@ package io.quern.jobs.features.screen;
 import io.quern.core.boost.BoostOptions;
 import io.quern.core.boost.Objective;
 import io.quern.jobs.features.binning.FeaturePlan;
-import io.quern.jobs.input.ColumnNames;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.math.BigDecimal;

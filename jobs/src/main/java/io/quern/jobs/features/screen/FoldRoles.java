@@ -2,8 +2,8 @@ package io.quern.jobs.features.screen;
 
 import io.quern.core.strata.Groups;
 import io.quern.core.strata.Stratifier;
-import io.quern.jobs.input.Spelling;
-import io.quern.jobs.output.Draft;
+import io.quern.jobs.input.table.Spelling;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;
@@ -68,7 +68,7 @@ public final class FoldRoles implements Serializable {
     }
     List<String> names = folds.distinct().stream().sorted(Spelling.NATURAL_ORDER).toList();
     for (String name : names) {
-      if (Draft.fileName(name).length() > LONGEST_FILE_NAME) {
+      if (OutputFile.safeName(name).length() > LONGEST_FILE_NAME) {
         throw JobFailure.badInput(
             "The fold %s has too long a name for a file. Shorten it.".formatted(Texts.quote(name)));
       }

@@ -1,7 +1,7 @@
 package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.Metrics;
-import io.quern.jobs.features.binning.DriverTable;
+import io.quern.jobs.output.OutputTable;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.List;
@@ -58,8 +58,8 @@ public final class Importance {
         .toArray();
   }
 
-  public DriverTable table(List<String> names) {
-    return new DriverTable(
+  public OutputTable table(List<String> names) {
+    return OutputTable.onDriver(
         "importance",
         SCHEMA,
         () -> IntStream.range(0, ranked.length).mapToObj(rank -> row(rank, names)));

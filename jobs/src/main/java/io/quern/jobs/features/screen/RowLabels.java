@@ -4,7 +4,7 @@ import io.quern.core.boost.Booster;
 import io.quern.jobs.features.binning.BinnedInput;
 import io.quern.jobs.features.source.FeatureSource;
 import io.quern.jobs.features.source.SourceRow;
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;

@@ -3,7 +3,7 @@ package io.quern.jobs.features.screen;
 import io.quern.core.boost.Metrics;
 import io.quern.core.boost.Objective;
 import io.quern.core.boost.Trial;
-import io.quern.jobs.features.binning.DriverTable;
+import io.quern.jobs.output.OutputTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -75,12 +75,12 @@ public final class Scores {
         .toArray();
   }
 
-  public DriverTable table() {
-    return new DriverTable("scores", SCHEMA, () -> scored.stream().flatMap(Scores::rows));
+  public OutputTable table() {
+    return OutputTable.onDriver("scores", SCHEMA, () -> scored.stream().flatMap(Scores::rows));
   }
 
   /** Ids are the given ones, or else the rows' numbers. */
-  public DriverTable predictions(CodedColumn ids) {
+  public OutputTable predictions(CodedColumn ids) {
     boolean several = target.objective == Objective.MULTICLASS;
     StructType schema =
         new StructType()
@@ -107,7 +107,7 @@ public final class Scores {
                                     .mapToDouble(output -> output[i])
                                     .toArray()
                                 : fold.predictions[0][i]));
-    return new DriverTable("predictions", schema, () -> scored.stream().flatMap(rows));
+    return OutputTable.onDriver("predictions", schema, () -> scored.stream().flatMap(rows));
   }
 
   private static Stream<Row> rows(Fold fold) {

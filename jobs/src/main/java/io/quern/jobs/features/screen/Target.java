@@ -2,8 +2,8 @@ package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.Objective;
 import io.quern.core.flock.FeatureRow;
-import io.quern.jobs.input.LookAlikes;
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.LookAlikes;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;

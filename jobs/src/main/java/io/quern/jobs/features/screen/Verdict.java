@@ -2,7 +2,7 @@ package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.LeakFinder;
 import io.quern.core.boost.Metrics;
-import io.quern.jobs.features.binning.DriverTable;
+import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.report.Values;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Texts;
@@ -78,7 +78,7 @@ public final class Verdict {
     return Collections.unmodifiableMap(summary);
   }
 
-  public List<DriverTable> tables() {
+  public List<OutputTable> tables() {
     return List.of(
         scores.table(),
         scores.predictions(data.labels().ids),
@@ -101,7 +101,7 @@ public final class Verdict {
     };
   }
 
-  public DriverTable maskTable() {
+  public OutputTable maskTable() {
     Function<CrossValidation.Fit, Stream<Row>> rows =
         fit ->
             IntStream.range(0, fit.model().trees())
@@ -109,7 +109,7 @@ public final class Verdict {
                     tree ->
                         RowFactory.create(
                             scores.folds.name(fit.fold()), tree, fit.model().mask(tree)));
-    return new DriverTable("masks", MASKS, () -> scores.fits.stream().flatMap(rows));
+    return OutputTable.onDriver("masks", MASKS, () -> scores.fits.stream().flatMap(rows));
   }
 
   public void warn(JobContext context) {

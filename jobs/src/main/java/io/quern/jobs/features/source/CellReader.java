@@ -1,8 +1,8 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.FeatureRow;
-import io.quern.jobs.input.Spelling;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.Spelling;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;
 import java.sql.Date;

@@ -1,6 +1,6 @@
 package io.quern.jobs.features.source;
 
-import io.quern.jobs.input.ColumnNames;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.util.ArrayList;
@@ -21,17 +21,6 @@ public final class FeatureChoice {
   public List<String> numeric = List.of();
   public List<String> missing = List.of();
   public long seed;
-
-  public FeatureChoice copy() {
-    FeatureChoice copy = new FeatureChoice();
-    copy.id = id;
-    copy.drop = drop;
-    copy.categorical = categorical;
-    copy.numeric = numeric;
-    copy.missing = missing;
-    copy.seed = seed;
-    return copy;
-  }
 
   /** Every column that the user named, by which a header is found. */
   public List<String> named(Stream<@Nullable String> others) {

@@ -1,7 +1,7 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.BinFinder;
-import io.quern.jobs.input.ColumnNames;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.util.Collection;

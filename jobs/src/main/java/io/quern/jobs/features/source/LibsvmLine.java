@@ -1,7 +1,7 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.FeatureRow;
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;

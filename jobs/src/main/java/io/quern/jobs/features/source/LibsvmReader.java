@@ -1,9 +1,9 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.FeatureRow;
-import io.quern.jobs.input.LineReader;
-import io.quern.jobs.input.Piece;
-import io.quern.jobs.input.ReadOptions;
+import io.quern.jobs.input.files.LineReader;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Tasks;

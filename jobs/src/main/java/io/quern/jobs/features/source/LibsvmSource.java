@@ -2,10 +2,10 @@ package io.quern.jobs.features.source;
 
 import io.quern.core.flock.BinFinder;
 import io.quern.core.flock.FeatureRow;
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.Piece;
-import io.quern.jobs.input.Pieces;
-import io.quern.jobs.input.ReadOptions;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.Pieces;
+import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;

@@ -4,14 +4,13 @@ import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.StringStringEntryProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import com.google.protobuf.Message;
-import io.quern.jobs.command.Sources;
-import io.quern.jobs.input.Format;
-import io.quern.jobs.input.InputFile;
+import io.quern.jobs.entry.Sources;
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.outline.onnx.OnnxModels.Model;
 import io.quern.jobs.outline.search.InvalidGraph;
 import io.quern.jobs.outline.search.Searcher;
-import io.quern.jobs.output.Draft;
-import io.quern.jobs.output.TaskFiles;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
@@ -20,7 +19,6 @@ import io.quern.jobs.run.Texts;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,6 +32,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
 
 /**
  * The files that hold models' weights. ONNX follows neither links nor {@code ../}, so a rewritten
@@ -115,33 +114,26 @@ public final class ExternalData {
     return locations;
   }
 
-  /** Streams the files of these graphs into the output, on the executors. */
-  public void copy(Set<String> graphs, Draft draft) throws IOException {
+  /** The files of these graphs, for the executors to stream. */
+  public JavaRDD<OutputFile> copies(Set<String> graphs) {
     List<Copy> copies =
         graphs.stream()
             .flatMap(graph -> copiesByGraph.getOrDefault(graph, List.of()).stream())
             .distinct()
             .sorted(Comparator.comparingLong(copy -> -copy.source().size()))
             .toList();
-    if (!copies.isEmpty()) {
-      context.phase("Copying external data");
-      Storage storage = context.storage();
-      TaskFiles files = draft.taskFiles();
-      draft.keep(
-          Tasks.collect(
-              Tasks.each(context, Searcher.deal(context, copies))
-                  .map(part -> copy(storage, part, files))));
-    }
-  }
-
-  private static long copy(Storage storage, List<Copy> copies, TaskFiles files) throws IOException {
-    for (Copy copy : copies) {
-      try (InputStream in = copy.source().openStored(storage);
-          OutputStream out = files.create(copy.target())) {
-        IOUtils.copy(in, out, COPY_BUFFER_BYTES);
-      }
-    }
-    return files.receipt();
+    Storage storage = context.storage();
+    return Tasks.each(context, Searcher.deal(context, copies))
+        .flatMap(List::iterator)
+        .map(
+            copy ->
+                new OutputFile(
+                    copy.target(),
+                    out -> {
+                      try (InputStream in = copy.source().openStored(storage)) {
+                        IOUtils.copy(in, out, COPY_BUFFER_BYTES);
+                      }
+                    }));
   }
 
   private static List<Reference> references(Storage storage, Model model) throws IOException {

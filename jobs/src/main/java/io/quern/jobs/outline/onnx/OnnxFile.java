@@ -9,7 +9,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
-import io.quern.jobs.input.InputFile;
+import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.outline.search.InvalidGraph;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;

@@ -2,30 +2,33 @@ package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
 import io.quern.core.subgraph.Outline;
-import io.quern.jobs.input.InputFile;
+import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.outline.search.BlockNames;
 import io.quern.jobs.outline.search.Finding;
 import io.quern.jobs.outline.search.SearchMemory;
 import io.quern.jobs.outline.search.Searcher;
-import io.quern.jobs.output.TaskFiles;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/** Searches ONNX files. The task that reads a model also rewrites it, so no weight is shuffled. */
+/**
+ * Searches ONNX files. The task that reads a model also rewrites it, and keeps that without its
+ * weights. Writing takes those from the file again, so none is cached or shuffled.
+ */
 public final class OnnxModels {
   private static final Pattern EXTENSION = Pattern.compile("(?i)\\.onnx(\\.\\w+)?$");
 
@@ -37,8 +40,8 @@ public final class OnnxModels {
     }
   }
 
-  /** Where rewritten models go, and whether their external data will be copied there. */
-  public record Rewrite(TaskFiles files, boolean copiesData) implements Serializable {}
+  /** That models are rewritten, and whether their external data will be copied. */
+  public record Rewrite(boolean copiesData) implements Serializable {}
 
   private final JobContext context;
   private final List<Model> models = new ArrayList<>();
@@ -99,12 +102,33 @@ public final class OnnxModels {
       return finding;
     }
     ModelProto rewritten = OnnxRewriter.rewrite(proto, outline, names);
-    try (OutputStream out = rewrite.files().create(model.target())) {
-      rewritten.writeTo(out);
-    }
+
     if (rewritten.getFunctionsCount() - proto.getFunctionsCount() < outline.matches().size()) {
       finding = finding.noting(Finding.Note.MATCHES_LEFT_IN_LINE);
     }
-    return finding.writtenUnder(rewrite.files().receipt());
+    return finding.rewrittenAs(Weights.without(rewritten, proto).toByteArray());
+  }
+
+  /** The files of the models that a search rewrote. */
+  public JavaRDD<OutputFile> rewritten(JavaRDD<Finding> findings) {
+    Storage storage = context.storage();
+    Map<String, Model> byGraph = new HashMap<>();
+    models.forEach(model -> byGraph.put(model.graph(), model));
+    return findings
+        .filter(finding -> !finding.summary().skipped())
+        .map(
+            finding ->
+                file(
+                    storage,
+                    Objects.requireNonNull(byGraph.get(finding.summary().graph())),
+                    finding.rewrite()));
+  }
+
+  private static OutputFile file(Storage storage, Model model, byte[] rewrite) {
+    return new OutputFile(
+        model.target(),
+        out ->
+            Weights.restored(ModelProto.parseFrom(rewrite), OnnxFile.read(storage, model.file()))
+                .writeTo(out));
   }
 }

@@ -24,12 +24,13 @@ public final class Findings {
   private static final long OPS_PER_FILE = 5_000_000;
 
   private final SearchSettings settings;
-  private final JavaRDD<Finding> findings;
+  private final Tasks.Cached<Finding> findings;
 
   /** By name, so that sums do not depend on the partitioning. */
   private final List<Summary> summaries;
 
-  private Findings(SearchSettings settings, JavaRDD<Finding> findings, List<Summary> summaries) {
+  private Findings(
+      SearchSettings settings, Tasks.Cached<Finding> findings, List<Summary> summaries) {
     this.settings = settings;
     this.findings = findings;
     this.summaries = summaries.stream().sorted(Comparator.comparing(Summary::graph)).toList();
@@ -39,9 +40,9 @@ public final class Findings {
   public static Findings collect(
       JobContext context, JavaRDD<Finding> searches, SearchSettings settings) {
     context.phase("Searching");
-    JavaRDD<Finding> findings = Tasks.cache(searches);
+    Tasks.Cached<Finding> findings = Tasks.cache(searches);
     Findings result =
-        new Findings(settings, findings, Tasks.collect(findings.map(Finding::summary)));
+        new Findings(settings, findings, Tasks.collect(findings.rdd().map(Finding::summary)));
     List<Summary> skipped = result.skippedGraphs();
     if (result.searched().isEmpty()) {
       throw JobFailure.badInput(
@@ -93,6 +94,14 @@ public final class Findings {
     return Collections.unmodifiableMap(summary);
   }
 
+  public JavaRDD<Finding> all() {
+    return findings.rdd();
+  }
+
+  public void close() {
+    findings.close();
+  }
+
   public List<Summary> searched() {
     return summaries.stream().filter(summary -> !summary.skipped()).toList();
   }
@@ -141,7 +150,7 @@ public final class Findings {
   }
 
   private JavaRDD<Finding> inFewPartitions() {
-    return findings.coalesce((int) (1 + sum(Figures::ops) / OPS_PER_FILE));
+    return all().coalesce((int) (1 + sum(Figures::ops) / OPS_PER_FILE));
   }
 
   private static void warn(JobContext context, List<String> graphs, String template) {

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
  * What became of one graph. It stays on the executors, and only its summary goes to the driver.
  *
  * @param ops the packed ops in the order searched, if that was asked for
+ * @param rewrite the rewritten model without its weights, or nothing
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
 public record Finding(
-    Summary summary, List<Block> matches, List<byte[]> ops, int[] originalPositions)
+    Summary summary, List<Block> matches, List<byte[]> ops, int[] originalPositions, byte[] rewrite)
     implements Serializable {
 
   /** Something to tell the user about a graph. */
@@ -36,15 +37,9 @@ public record Finding(
 
   /**
    * @param fault why the graph was skipped, or ""
-   * @param receipt of the task that wrote the graph's model, or -1
    */
   public record Summary(
-      String graph,
-      String fault,
-      Figures figures,
-      Set<Note> notes,
-      @Nullable Sketch sketch,
-      long receipt)
+      String graph, String fault, Figures figures, Set<Note> notes, @Nullable Sketch sketch)
       implements Serializable {
     public boolean skipped() {
       return !fault.isEmpty();
@@ -53,25 +48,22 @@ public record Finding(
 
   public static Finding skipped(String graph, String fault) {
     return new Finding(
-        new Summary(graph, fault, Figures.NONE, Set.of(), null, -1),
+        new Summary(graph, fault, Figures.NONE, Set.of(), null),
         List.of(),
         List.of(),
-        new int[0]);
+        new int[0],
+        new byte[0]);
   }
 
   public Finding noting(Note note) {
     Set<Note> notes = EnumSet.of(note);
     notes.addAll(summary.notes);
-    return with(notes, summary.receipt);
-  }
-
-  public Finding writtenUnder(long receipt) {
-    return with(summary.notes, receipt);
-  }
-
-  private Finding with(Set<Note> notes, long receipt) {
     Summary changed =
-        new Summary(summary.graph, summary.fault, summary.figures, notes, summary.sketch, receipt);
-    return new Finding(changed, matches, ops, originalPositions);
+        new Summary(summary.graph, summary.fault, summary.figures, notes, summary.sketch);
+    return new Finding(changed, matches, ops, originalPositions, rewrite);
+  }
+
+  public Finding rewrittenAs(byte[] model) {
+    return new Finding(summary, matches, ops, originalPositions, model);
   }
 }

@@ -118,9 +118,10 @@ public final class Searcher implements Serializable {
     Sketch sketch = rank < Sketch.MOST_GRAPHS ? Sketch.of(outline, names) : null;
     int kept = keepsOps ? schedule.size() : 0;
     return new Finding(
-        new Finding.Summary(graph, "", figures, notes, sketch, -1),
+        new Finding.Summary(graph, "", figures, notes, sketch),
         blocks,
         IntStream.range(0, kept).mapToObj(position -> OpRow.at(schedule, position).pack()).toList(),
-        IntStream.range(0, kept).map(outline::originalPosition).toArray());
+        IntStream.range(0, kept).map(outline::originalPosition).toArray(),
+        new byte[0]);
   }
 }

@@ -1,7 +1,7 @@
 package io.quern.jobs.split.aggregate;
 
-import io.quern.jobs.input.LookAlikes;
-import io.quern.jobs.input.Table;
+import io.quern.jobs.input.table.LookAlikes;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;

@@ -2,7 +2,7 @@ package io.quern.jobs.split.aggregate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.run.Varints;
 import io.quern.jobs.split.labels.LabelNotes;

@@ -1,8 +1,8 @@
 package io.quern.jobs.split.aggregate;
 
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.Table;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.split.labels.BalanceColumn;
 import io.quern.jobs.split.labels.LabelMap;

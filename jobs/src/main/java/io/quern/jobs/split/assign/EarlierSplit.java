@@ -3,7 +3,7 @@ package io.quern.jobs.split.assign;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.core.strata.Stratifier;
-import io.quern.jobs.output.PublishedRun;
+import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
@@ -27,19 +27,18 @@ import java.util.stream.IntStream;
 public final class EarlierSplit {
   private static final int BYTES_AN_ID = 120;
 
-  private final PublishedRun run;
+  private final EarlierRun run;
+  private final Map<String, Object> summary;
   private final Folds folds;
 
-  public EarlierSplit(PublishedRun run) {
+  public EarlierSplit(EarlierRun run) throws IOException {
+    this.summary = run.summary();
     this.run = run;
     Map<String, Number> ratios = new LinkedHashMap<>();
-    if (run.manifest().summary().get(Scorecard.RATIOS) instanceof Map<?, ?> recorded) {
+    if (summary.get(Scorecard.RATIOS) instanceof Map<?, ?> recorded) {
       recorded.forEach((name, ratio) -> ratios.put((String) name, (Number) ratio));
     }
-    int foldCount =
-        run.manifest().summary().get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes
-            ? sizes.size()
-            : 0;
+    int foldCount = summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
     folds = ratios.isEmpty() ? Folds.numbered(foldCount) : Folds.of(ratios);
   }
 
@@ -57,7 +56,7 @@ public final class EarlierSplit {
 
   public void requireGroupColumns(Roles roles) {
     List<String> before =
-        run.manifest().summary().get(Scorecard.GROUP_COLUMNS) instanceof List<?> names
+        summary.get(Scorecard.GROUP_COLUMNS) instanceof List<?> names
             ? names.stream().map(String::valueOf).toList()
             : List.of();
     if (before.isEmpty()) {

@@ -3,8 +3,9 @@ package io.quern.jobs.split.assign;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import io.quern.jobs.input.Table;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
@@ -19,12 +20,15 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** The fold of every id. Both tables are made from broadcasts, so neither takes a shuffle. */
 public final class FoldTable implements Serializable {
   private static final long serialVersionUID = 1;
 
+  public static final String ROWS = "rows";
   public static final String GROUPS = "groups";
   public static final StructType GROUPS_SCHEMA =
       new StructType()
@@ -81,10 +85,33 @@ public final class FoldTable implements Serializable {
   }
 
   /** Every column of every row, and then its fold. */
-  public JavaRDD<Row> rows(JobContext context, Table table, Roles roles) {
+  public OutputTable rows(JobContext context, Table table, Roles roles, String foldName) {
     Broadcast<FoldIndex> index =
         context.spark().broadcast(new FoldIndex(ids, id -> foldOfRoot[roots[id]]));
     String[] names = foldNames;
+    OutputTable rows =
+        OutputTable.onExecutors(
+            ROWS,
+            table.schema().add(foldName, StringType, false),
+            () -> scan(table, roles, index, names));
+    if (roles.byRowNumber()) {
+      return rows;
+    }
+    List<String> idColumns = roles.ids().stream().flatMap(List::stream).distinct().toList();
+    int[][] idPlaces = roles.idPlaces(idColumns);
+    // An unknown id is no error here: Spark may ask for its fold ahead of a join that drops the
+    // row.
+    return rows.asQuery(
+        () ->
+            table.withColumn(
+                context.callersSql(),
+                DataTypes.createStructField(foldName, StringType, true),
+                idColumns,
+                row -> foldOf(row, idPlaces, index.value(), names)));
+  }
+
+  private static JavaRDD<Row> scan(
+      Table table, Roles roles, Broadcast<FoldIndex> index, String[] names) {
     List<String> columns = table.columns();
     int[][] idPlaces = roles.idPlaces(columns);
     return (roles.byRowNumber() ? table.scanNumbered(columns) : table.scan(columns))
@@ -97,13 +124,22 @@ public final class FoldTable implements Serializable {
   }
 
   private static Row withFold(TableRow row, int[][] idPlaces, FoldIndex index, String[] names) {
+    String fold = foldOf(row, idPlaces, index, names);
+    if (fold == null) {
+      throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+    }
+    return row.toRow(fold);
+  }
+
+  private static @Nullable String foldOf(
+      TableRow row, int[][] idPlaces, FoldIndex index, String[] names) {
     for (int column = 0; column < idPlaces.length; column++) {
       String id = Roles.id(row, idPlaces[column]);
       int fold = id.isEmpty() ? FoldIndex.ABSENT : index.fold(column, id);
       if (fold != FoldIndex.ABSENT) {
-        return row.toRow(names[fold]);
+        return names[fold];
       }
     }
-    throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+    return null;
   }
 }

@@ -1,8 +1,8 @@
 package io.quern.jobs.split.labels;
 
-import io.quern.jobs.input.Spelling;
-import io.quern.jobs.input.Table;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.Spelling;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;

@@ -1,6 +1,6 @@
 package io.quern.jobs.split.labels;
 
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.spec.Scalars;
 import java.io.Serializable;

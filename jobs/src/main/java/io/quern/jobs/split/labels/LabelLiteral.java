@@ -1,6 +1,6 @@
 package io.quern.jobs.split.labels;
 
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,10 +1,9 @@
 package io.quern.jobs.split.labels;
 
-import io.quern.jobs.command.Sources;
-import io.quern.jobs.input.InputFile;
-import io.quern.jobs.input.InputFiles;
-import io.quern.jobs.input.ReadOptions;
-import io.quern.jobs.input.Table;
+import io.quern.jobs.input.Tables;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
@@ -16,7 +15,6 @@ import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.broadcast.Broadcast;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the table that rolls codes up. A code may stand in several rows, and gets all their labels.
@@ -27,25 +25,10 @@ public final class LabelMap {
 
   private LabelMap() {}
 
-  /** The file, if there is one, as part of a command's identity. */
-  public static @Nullable InputFile locate(Sources sources, ExampleSpec examples)
-      throws IOException {
-    return examples.labelMap() == null
-        ? null
-        : sources.file("--label-map", examples.labelMap().file());
-  }
-
-  public static @Nullable InputFile locate(JobContext context, ExampleSpec examples)
-      throws IOException {
-    return examples.labelMap() == null
-        ? null
-        : InputFiles.single(context.storage(), "--label-map", examples.labelMap().file());
-  }
-
   public static Broadcast<Map<String, String[]>> read(
       JobContext context, ExampleSpec.MapFile source, InputFile file) throws IOException {
     Table table =
-        Table.read(
+        Tables.read(
             context,
             List.of(file),
             ReadOptions.DEFAULT.naming(List.of(source.from(), source.to())));

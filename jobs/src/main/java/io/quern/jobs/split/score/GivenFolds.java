@@ -1,7 +1,7 @@
 package io.quern.jobs.split.score;
 
-import io.quern.jobs.input.LookAlikes;
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.LookAlikes;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;

@@ -1,5 +1,7 @@
 package io.quern.jobs.split.spec;
 
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,25 @@ public record ExampleSpec(
     @Nullable MapFile labelMap,
     List<String> balance) {
   /** The file and the two columns of {@code --label-map}. */
-  public record MapFile(String file, String from, String to) {}
+  public record MapFile(String file, String from, String to) {
+    public static MapFile parse(String text) {
+      // From the right, since a URI has colons of its own.
+      int to = text.lastIndexOf(':');
+      int from = text.lastIndexOf(':', to - 1);
+      if (from <= 0) {
+        throw JobFailure.usage(
+            "--label-map takes FILE:FROM:TO, as in codes.csv:code:chapter, not %s."
+                .formatted(Texts.quote(text)));
+      }
+      return new MapFile(
+          text.substring(0, from), text.substring(from + 1, to), text.substring(to + 1));
+    }
+
+    @Override
+    public String toString() {
+      return file + ":" + from + ":" + to;
+    }
+  }
 
   /** The columns by which a header is found. */
   public List<String> named() {

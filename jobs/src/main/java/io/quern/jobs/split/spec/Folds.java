@@ -1,6 +1,6 @@
 package io.quern.jobs.split.spec;
 
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.util.Arrays;

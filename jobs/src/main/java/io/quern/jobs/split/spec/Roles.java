@@ -1,7 +1,7 @@
 package io.quern.jobs.split.spec;
 
-import io.quern.jobs.input.Table;
-import io.quern.jobs.input.TableRow;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package io.quern.jobs.split.spec;
 
-import io.quern.jobs.input.Spelling;
+import io.quern.jobs.input.table.Spelling;
 import java.math.BigDecimal;
 import java.math.MathContext;
 

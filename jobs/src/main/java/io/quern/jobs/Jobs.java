@@ -1,0 +1,30 @@
+package io.quern.jobs;
+
+import io.quern.jobs.entry.Catalogue;
+import io.quern.jobs.features.BundleDefinition;
+import io.quern.jobs.features.ScreenDefinition;
+import io.quern.jobs.outline.OutlineDefinition;
+import io.quern.jobs.split.AuditDefinition;
+import io.quern.jobs.split.SplitDefinition;
+import io.quern.jobs.vocab.EncodeDefinition;
+import io.quern.jobs.vocab.PaddleDictDefinition;
+import io.quern.jobs.vocab.VocabDefinition;
+
+/**
+ * The list of jobs. One that stands here is a command, an entry of {@link Quern} and a function in
+ * Python.
+ */
+final class Jobs {
+  static final Catalogue ALL =
+      new Catalogue(
+          new VocabDefinition(),
+          new EncodeDefinition(),
+          new PaddleDictDefinition(),
+          new SplitDefinition(),
+          new AuditDefinition(),
+          new OutlineDefinition(),
+          new BundleDefinition(),
+          new ScreenDefinition());
+
+  private Jobs() {}
+}

@@ -1,0 +1,138 @@
+package io.quern.jobs.entry;
+
+import io.quern.jobs.outline.result.Findings;
+import io.quern.jobs.input.InputOptions;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
+import io.quern.jobs.output.OutputFile;
+import io.quern.jobs.output.PublishedRun;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.report.ReportPage;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Progress;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a job: its options are checked and its input listed at once, and it works on demand.
+ */
+public final class Execution implements AutoCloseable {
+  final JobContext context;
+  final JobDefinition job;
+  final Sources sources;
+  private final Options options;
+  private final JobDefinition.Work work;
+  private @Nullable Outcome outcome;
+  private Outcome.@Nullable Findings findings;
+
+  private Execution(JobContext context, JobDefinition job, Options options, @Nullable Path output)
+      throws IOException {
+    this.context = context;
+    this.job = job;
+    this.options = options;
+    CommonOptions.of(job).stream().filter(Option::isRequired).forEach(options::get);
+    job.check(options);
+    this.sources = new Sources(context, options, output);
+    this.work = job.prepare(context, options, sources);
+  }
+
+  /**
+   * Runs a job for the command, and publishes it where its options say.
+   *
+   * @param companion a file that the command writes by itself, perhaps in the output folder
+   */
+  public static Ending publish(
+      JobContext context, JobDefinition job, Options options, @Nullable Path companion)
+      throws IOException {
+    Path destination = context.storage().resolve(options.get(job.destination()));
+    try (Execution run =
+        new Execution(context, job, options, CommonOptions.hasFolder(job) ? destination : null)) {
+      return new Publisher(run, destination)
+          .publish(options.get(CommonOptions.OVERWRITE), companion);
+    }
+  }
+
+  /**
+   * Runs a job for a program. Under {@code --strict}, a warning is thrown.
+   *
+   * @param input paths, a Dataset or an earlier run
+   */
+  public static JobResult run(
+      SparkSession caller, JobDefinition job, Object input, Options options) {
+    JobResult result =
+        run(new JobContext(caller, Progress.logged()), job, options.adding(job.input(), input));
+    if (options.get(CommonOptions.STRICT) && !result.warnings().isEmpty()) {
+      result.close();
+      throw JobFailure.checkFailed(strictFailure(result.warnings()));
+    }
+    return result;
+  }
+
+  /**
+   * The same for a caller that shows progress itself, and finds every failed check in the result.
+   */
+  public static JobResult run(JobContext context, JobDefinition job, Options options) {
+    return context.call(
+        () -> {
+          Execution run = new Execution(context, job, options, null);
+          run.outcome();
+          return new JobResult(context, new ComputedRun(run));
+        });
+  }
+
+  Outcome outcome() throws IOException {
+    if (outcome == null) {
+      outcome = work.run();
+    }
+    return outcome;
+  }
+
+  Outcome.Findings findings() throws IOException {
+    if (findings == null) {
+      findings = outcome().findings.get();
+    }
+    return findings;
+  }
+
+  Map<String, List<String>> recordedOptions() {
+    return options.record(CommonOptions.of(job));
+  }
+
+  /** The failed check that the warnings so far amount to. */
+  Optional<String> strictFailure() {
+    return options.get(CommonOptions.STRICT) && !context.warnings().isEmpty()
+        ? Optional.of(strictFailure(context.warnings()))
+        : Optional.empty();
+  }
+
+  private static String strictFailure(List<String> warnings) {
+    return "--strict: the run has %s, so nothing was published. %s%s"
+        .formatted(
+            Texts.count(warnings.size(), "warning"),
+            warnings.size() > 1 ? "The first: " : "",
+            warnings.get(0));
+  }
+
+  OutputFile report() throws IOException {
+    Report report = findings().report().get();
+    Map<String, List<String>> shown = recordedOptions();
+    // A condition can name patients, and a report is passed around.
+    shown.replace(InputOptions.WHERE.name(), List.of("(see the manifest)"));
+    return new OutputFile(
+        PublishedRun.REPORT, new ReportPage(job.name(), report, context.warnings(), shown)::write);
+  }
+
+  @Override
+  public void close() {
+    if (outcome != null) {
+      outcome.releases.forEach(Runnable::run);
+    }
+  }
+}

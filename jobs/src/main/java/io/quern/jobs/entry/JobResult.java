@@ -1,0 +1,145 @@
+package io.quern.jobs.entry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quern.core.PublicApi;
+import io.quern.jobs.option.RunInHand;
+import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.output.PublishedRun;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Storage;
+import java.io.InputStream;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * What any job gives a program: tables, files, a summary, warnings and a report.
+ *
+ * <p>Tables and files are made when they are read or published, and may read the input again, so it
+ * must not change meanwhile. An option that takes an earlier run takes a result too. A mistake of
+ * the caller's is a {@link JobFailure}. Not thread-safe.
+ */
+@PublicApi
+public class JobResult implements AutoCloseable, RunInHand {
+  private final JobContext context;
+  private final FinishedRun run;
+
+  JobResult(JobContext context, FinishedRun run) {
+    this.context = context;
+    this.run = run;
+  }
+
+  /** For the typed results, which only add names. */
+  protected JobResult(JobResult same) {
+    this(same.context, same.run);
+  }
+
+  /** Opens the run that was published in a folder, by this release or an earlier one. */
+  public static JobResult load(SparkSession spark, String folder) {
+    return JobContext.call(
+        spark,
+        context -> {
+          Storage storage = context.storage();
+          PublishedRun run = PublishedRun.open(storage, "load", storage.resolve(folder), List.of());
+          return new JobResult(context, new LoadedRun(context, run));
+        });
+  }
+
+  /** The job's name, as on the command line. */
+  public final String job() {
+    return run.contents().job();
+  }
+
+  /** The names of the tables that are published. */
+  public final List<String> tables() {
+    return run.contents().tables();
+  }
+
+  public final Dataset<Row> table(String name) {
+    return context.call(() -> run.table(name));
+  }
+
+  /** The other files, such as exports and models, by their paths in the output folder. */
+  public final List<String> files() {
+    return context.call(run.contents()::files);
+  }
+
+  /** One of {@link #files}, on the driver. Publish the result to get one that is too large. */
+  public final byte[] file(String path) {
+    return context.call(
+        () -> {
+          try (InputStream in = run.contents().open(path)) {
+            return in.readAllBytes();
+          }
+        });
+  }
+
+  /**
+   * The figures that the command prints. A job that counts as it writes reads its input for them.
+   */
+  public final Map<String, Object> summary() {
+    return Collections.unmodifiableMap(context.call(run::summary));
+  }
+
+  public final List<String> warnings() {
+    return context.call(run::warnings);
+  }
+
+  /** The message with which the command would end in status 4, such as that of a leak. */
+  public final Optional<String> failedCheck() {
+    return context.call(run::failedCheck);
+  }
+
+  /** The report, as one HTML page. */
+  public final String report() {
+    return new String(context.call(run::report), UTF_8);
+  }
+
+  /** Writes what the command writes under {@code --output}, by the same rules. */
+  public final void publish(String folder) {
+    publish(folder, false);
+  }
+
+  /** As {@link #publish}, with {@code --overwrite}. */
+  public final void overwrite(String folder) {
+    publish(folder, true);
+  }
+
+  /** Frees what Spark has cached for the tables. Reading one after this computes it again. */
+  @Override
+  public final void close() {
+    run.close();
+  }
+
+  /** A number that the summary always has. */
+  protected final Number figure(String key) {
+    return (Number) Objects.requireNonNull(summary().get(key));
+  }
+
+  /** What the job's work left for its typed result. */
+  protected final <T> T detail(Class<T> type) {
+    return run.details().stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  EarlierRun asEarlierRun() {
+    return run.contents();
+  }
+
+  private void publish(String folder, boolean overwrite) {
+    context.call(
+        () -> {
+          run.publish(context.storage().resolve(folder), overwrite);
+          return folder;
+        });
+  }
+}

@@ -1,0 +1,90 @@
+package io.quern.jobs.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
+import io.quern.jobs.option.RunInHand;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.nio.charset.Charset;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+
+/** The options that say what a job reads. */
+public final class InputOptions {
+  public static final Option<List<String>> INPUT =
+      Option.path("input", "PATH", "A file, folder, glob or Hadoop URI.")
+          .orInHand(Dataset.class)
+          .orInHand(RunInHand.class)
+          .repeated()
+          // The files that it finds are in the identity, however they were spelled.
+          .unrecorded();
+  public static final Option<String> TABLE =
+      Option.text("table", "NAME", "A catalog table, in place of --input.");
+  public static final Option<String> WHERE =
+      Option.text("where", "SQL", "Keep only a table's rows that meet this condition.");
+  public static final Option<List<String>> INCLUDE =
+      Option.text("include", "GLOB", "Read only the files in a folder that match.")
+          .repeated()
+          .unrecorded();
+  public static final Option<Format> FORMAT =
+      Option.choice("format", Format.class, "The files' format, where the extension does not say.");
+  public static final Option<Charset> ENCODING =
+      Option.parsed(
+              "encoding",
+              "NAME",
+              Charset.class,
+              InputOptions::charset,
+              "The encoding of text files.")
+          .withDefault(UTF_8);
+  public static final Option<String> DELIMITER =
+      Option.text(
+              "delimiter",
+              "CHAR",
+              "One character, or 'tab', where the header line does not settle it.")
+          .checked(InputOptions::delimiter);
+  public static final Option<Boolean> NO_QUOTES =
+      Option.flag("no-quotes", "Double quotes in CSV or TSV are plain text.");
+
+  /** All but {@link #INPUT}. */
+  public static final List<Option<?>> READING =
+      List.of(TABLE, WHERE, INCLUDE, FORMAT, ENCODING, DELIMITER, NO_QUOTES);
+
+  private InputOptions() {}
+
+  public static ReadOptions reading(Options options) {
+    String delimiter = options.find(DELIMITER);
+    return new ReadOptions(
+        options.find(FORMAT),
+        options.get(ENCODING).name(),
+        delimiter == null ? null : delimiter(delimiter),
+        !options.get(NO_QUOTES),
+        options.find(WHERE),
+        List.of(),
+        List.of(),
+        false);
+  }
+
+  private static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException unknown) {
+      throw JobFailure.usage(
+          "--encoding takes a name such as UTF-8, windows-1252 or UTF-16, not %s."
+              .formatted(Texts.quote(name)));
+    }
+  }
+
+  private static Character delimiter(String typed) {
+    String given = typed.equalsIgnoreCase("tab") || typed.equals("\\t") ? "\t" : typed;
+    if (given.length() != 1 || "\"\r\n".contains(given)) {
+      throw JobFailure.usage(
+          "--delimiter takes one character other than a quote or a line end, not %s."
+              .formatted(Texts.quote(typed)));
+    }
+    return given.charAt(0);
+  }
+}

@@ -1,0 +1,119 @@
+package io.quern.jobs.input.files;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file as it was when listed.
+ *
+ * @param name the path relative to the {@code --input} that found it
+ */
+public record InputFile(Path path, String name, long size, long modified) implements Serializable {
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+  /** The format that the extension names, if any. */
+  public Optional<Format> format() {
+    return Format.ofName(path.getName());
+  }
+
+  public boolean compressed() {
+    return Compression.ofName(path.getName()) != Compression.NONE;
+  }
+
+  /** The whole content, uncompressed. */
+  public InputStream open(Storage storage) throws IOException {
+    InputStream stored = openStored(storage);
+    return compressed() ? new Archive(stored).expanded() : stored;
+  }
+
+  /** The stored bytes, seekable. */
+  public FSDataInputStream openStored(Storage storage) throws IOException {
+    try {
+      return storage.open(path);
+    } catch (FileNotFoundException | AccessControlException e) {
+      throw JobFailure.badInput("%s cannot be opened: %s".formatted(this, e.getMessage()));
+    }
+  }
+
+  /** The folder that {@link #name} is relative to. */
+  public Path root() {
+    Path root = path.getParent();
+    for (int i = name.indexOf('/'); i >= 0; i = name.indexOf('/', i + 1)) {
+      root = root.getParent();
+    }
+    return root;
+  }
+
+  /** The columns that {@code name=value} folders give; a null value is "". */
+  public Map<String, String> folderColumns() {
+    Map<String, String> columns = new LinkedHashMap<>();
+    String[] parts = name.split("/", -1);
+    for (int i = 0; i < parts.length - 1; i++) {
+      int equals = parts[i].indexOf('=');
+      if (equals > 0) {
+        String value = ExternalCatalogUtils.unescapePathName(parts[i].substring(equals + 1));
+        columns.put(
+            ExternalCatalogUtils.unescapePathName(parts[i].substring(0, equals)),
+            value.equals(NULL_PARTITION) ? "" : value);
+      }
+    }
+    return columns;
+  }
+
+  @Override
+  public String toString() {
+    return Storage.show(path);
+  }
+
+  /** Tells a damaged archive, which is bad input, from a failed read, which a retry may cure. */
+  private final class Archive extends ProxyInputStream {
+    private @Nullable IOException readFailure;
+
+    Archive(InputStream stored) {
+      super(stored);
+    }
+
+    @Override
+    protected void handleIOException(IOException e) throws IOException {
+      readFailure = e;
+      throw e;
+    }
+
+    InputStream expanded() throws IOException {
+      try {
+        return new ProxyInputStream(Compression.ofName(path.getName()).expand(this)) {
+          @Override
+          protected void handleIOException(IOException e) throws IOException {
+            throw damaged(e);
+          }
+        };
+      } catch (IOException e) {
+        close();
+        throw damaged(e);
+      }
+    }
+
+    private JobFailure damaged(IOException e) throws IOException {
+      if (readFailure != null) {
+        throw readFailure;
+      }
+      return JobFailure.badInput(
+          "%s is truncated, damaged or not the archive that its name says (%s). Copy it again."
+              .formatted(
+                  InputFile.this, e.getMessage() == null ? "it ends early" : e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.quern.jobs.input.files;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import java.io.BufferedReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import org.apache.commons.io.input.ProxyReader;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of a piece, strictly decoded, with the place of each for error messages. */
+public final class LineReader implements Closeable {
+  /**
+   * The most characters in a line or a cell, so that a file of another kind cannot fill the heap.
+   */
+  public static final int LONGEST_LINE = 32 << 20;
+
+  private final Storage storage;
+  private final Piece piece;
+  private final ReadOptions options;
+  private final BufferedReader lines;
+  private long number;
+  private long readForLine;
+
+  public LineReader(Storage storage, Piece piece, ReadOptions options) throws IOException {
+    this.storage = storage;
+    this.piece = piece;
+    this.options = options;
+    Reader text =
+        options.skipInvalid()
+            ? piece.markedText(storage, options.charset())
+            : piece.text(storage, options.charset());
+    this.lines =
+        new BufferedReader(
+            new ProxyReader(text) {
+              @Override
+              protected void afterRead(int chars) {
+                readForLine += chars;
+                if (readForLine > LONGEST_LINE) {
+                  throw JobFailure.badInput(
+                      "%s is longer than the limit of %d characters. Save one record a line."
+                          .formatted(piece.place(storage, number + 1), LONGEST_LINE));
+                }
+              }
+            });
+  }
+
+  /** The next line without its line end, or null after the last. */
+  public @Nullable String next() throws IOException {
+    try {
+      readForLine = 0;
+      String line = lines.readLine();
+      number++;
+      return line;
+    } catch (CharacterCodingException e) {
+      throw piece.undecodable(storage, options.charset(), "");
+    }
+  }
+
+  /** The number of the last line within the piece, from 1. */
+  public long number() {
+    return number;
+  }
+
+  /** A failure that names the file and the last line. */
+  public JobFailure bad(String problem) {
+    return JobFailure.badInput(piece.place(storage, number) + ": " + problem);
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+}

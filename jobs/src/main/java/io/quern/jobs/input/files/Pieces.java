@@ -1,0 +1,88 @@
+package io.quern.jobs.input.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quern.jobs.run.JobContext;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** Cuts files into pieces and deals them to tasks, keeping input order. */
+public final class Pieces {
+  // Under the first a task costs more than it does; the second is Spark's own limit for a task.
+  private static final long SMALLEST_TASK_BYTES = 4L << 20;
+  public static final long LARGEST_TASK_BYTES = 128L << 20;
+
+  // What opening a file, and expanding a compressed byte, cost in plain bytes read.
+  private static final long OPEN_COST = 16L << 10;
+  private static final int EXPANSION_COST = 6;
+
+  private static final long SLOW_ARCHIVE_BYTES = 64L << 20;
+
+  private Pieces() {}
+
+  /** The pieces of each task, at the usual task size. */
+  public static List<List<Piece>> plan(JobContext context, List<InputFile> files, Charset charset) {
+    long bytes = taskBytes(context, files, LARGEST_TASK_BYTES);
+    return pack(cut(context, files, charset, bytes), Pieces::cost, bytes);
+  }
+
+  /** A task size that gives each core an equal number of tasks of at most {@code largest} bytes. */
+  public static long taskBytes(JobContext context, List<InputFile> files, long largest) {
+    long total = files.stream().mapToLong(file -> cost(Piece.whole(file))).sum();
+    long perCore = total / context.parallelism() + 1;
+    long waves = (perCore + largest - 1) / largest;
+    return context.sizeSetting("taskSize", Math.max(SMALLEST_TASK_BYTES, perCore / waves + 1));
+  }
+
+  /**
+   * Cuts files into equal pieces of at most {@code bytes}. A file stays whole if it is compressed
+   * or not UTF-8.
+   */
+  public static List<Piece> cut(
+      JobContext context, List<InputFile> files, Charset charset, long bytes) {
+    long total = files.stream().mapToLong(InputFile::size).sum();
+    List<Piece> pieces = new ArrayList<>();
+    for (InputFile file : files) {
+      boolean whole = file.compressed() || !charset.equals(UTF_8);
+      if (whole
+          && file.size() > SLOW_ARCHIVE_BYTES
+          && file.size() > 1.5 * total / context.parallelism()) {
+        context.warn(
+            "%s is read by one task, which holds up the run. Store it as plain UTF-8, or as several files."
+                .formatted(file));
+      }
+      long count = whole ? 1 : Math.max(1, (file.size() + bytes - 1) / bytes);
+      long step = file.size() / count;
+      for (long i = 0; i < count; i++) {
+        pieces.add(new Piece(file, i * step, i == count - 1 ? file.size() : (i + 1) * step));
+      }
+    }
+    return pieces;
+  }
+
+  /** Groups neighbours into tasks that each cost about {@code bytes}. */
+  public static <T> List<List<T>> pack(List<T> items, ToLongFunction<T> cost, long bytes) {
+    List<List<T>> tasks = new ArrayList<>();
+    long before = 0;
+    long current = -1;
+    for (T item : items) {
+      // An item goes to the task that holds its middle, so rounding errors do not add up.
+      long task = (before + cost.applyAsLong(item) / 2) / bytes;
+      if (task != current) {
+        tasks.add(new ArrayList<>());
+        current = task;
+      }
+      tasks.get(tasks.size() - 1).add(item);
+      before += cost.applyAsLong(item);
+    }
+    return tasks;
+  }
+
+  /** The work of reading a piece, in plain bytes. */
+  public static long cost(Piece piece) {
+    return (piece.start() == 0 ? OPEN_COST : 0)
+        + piece.size() * (piece.file().compressed() ? EXPANSION_COST : 1);
+  }
+}

@@ -1,0 +1,102 @@
+package io.quern.jobs.input.spark;
+
+import static org.apache.spark.sql.functions.input_file_block_start;
+import static org.apache.spark.sql.functions.input_file_name;
+
+import io.quern.jobs.run.Tasks;
+import java.io.Serializable;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Numbers the rows of a file-backed Dataset by file and place in the file. Spark deals file blocks
+ * to partitions by size and core count, so partition order would differ between machines.
+ */
+final class FileOrder {
+  /** The run of rows that Spark reads from one offset of one file. */
+  record Block(String file, long offset) implements Serializable {
+    /** From a row that ends with {@link #columns}. */
+    static Block of(Row row) {
+      return new Block(row.getString(row.length() - 2), row.getLong(row.length() - 1));
+    }
+  }
+
+  /** Where a block's first row stands in the table and in its source. */
+  record Start(String source, long number, long position) implements Serializable {}
+
+  private final Map<String, String> relativeNames;
+
+  /** Takes each file's relative name by {@link #key}, in input order. Other files go by URI. */
+  FileOrder(Map<String, String> relativeNames) {
+    this.relativeNames = relativeNames;
+  }
+
+  static String key(URI file) {
+    return Objects.toString(file.getAuthority(), "") + file.getPath();
+  }
+
+  static List<Column> columns() {
+    return List.of(input_file_name(), input_file_block_start());
+  }
+
+  /** False for a join of several sources, or for rows that come from no file. */
+  static boolean appliesTo(Dataset<Row> rows) {
+    try {
+      List<Row> first = rows.select(input_file_name()).takeAsList(1);
+      return !first.isEmpty() && !first.get(0).getString(0).isEmpty();
+    } catch (Exception e) { // Scala throws AnalysisException without declaring it.
+      if (e instanceof AnalysisException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Counts each block's rows, in one pass over a Dataset that ends with {@link #columns}. */
+  Map<Block, Start> starts(Dataset<Row> rows) {
+    Map<Block, Long> sizes = new HashMap<>();
+    for (Map<Block, Long> part : Tasks.collect(rows.javaRDD().mapPartitions(FileOrder::count))) {
+      sizes.putAll(part);
+    }
+    Map<String, Integer> ranks = new HashMap<>();
+    relativeNames.keySet().forEach(file -> ranks.put(file, ranks.size()));
+    List<Block> blocks = new ArrayList<>(sizes.keySet());
+    blocks.sort(
+        Comparator.comparing(
+                (Block block) ->
+                    ranks.isEmpty() ? 0 : ranks.getOrDefault(key(URI.create(block.file())), 0))
+            .thenComparing(Block::file)
+            .thenComparing(Block::offset));
+
+    Map<Block, Start> starts = new HashMap<>();
+    long number = 0;
+    long fileStart = 0;
+    String file = "";
+    for (Block block : blocks) {
+      fileStart = block.file().equals(file) ? fileStart : number;
+      file = block.file();
+      String source =
+          relativeNames.isEmpty() ? "" : relativeNames.getOrDefault(key(URI.create(file)), file);
+      starts.put(block, new Start(source, number, source.isEmpty() ? number : number - fileStart));
+      number += Objects.requireNonNull(sizes.get(block));
+    }
+    return starts;
+  }
+
+  private static Iterator<Map<Block, Long>> count(Iterator<Row> rows) {
+    Map<Block, Long> sizes = new LinkedHashMap<>();
+    rows.forEachRemaining(row -> sizes.merge(Block.of(row), 1L, Long::sum));
+    return List.of(sizes).iterator();
+  }
+}

@@ -1,0 +1,159 @@
+package io.quern.jobs.input.spark;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.unwrap_udt;
+
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
+
+/** A table that Spark SQL reads, with the types that it has there. */
+final class SparkTable extends Table {
+  private final Dataset<Row> rows;
+  private final @Nullable FileOrder order;
+  private final List<String> missing;
+  private @Nullable Map<FileOrder.Block, FileOrder.Start> starts;
+
+  /** Without an order, rows are numbered in partition order. */
+  SparkTable(Dataset<Row> rows, @Nullable FileOrder order, List<String> missing) {
+    this.rows = rows;
+    this.order = order;
+    this.missing = missing;
+    Set<String> keys = new HashSet<>();
+    for (String name : rows.columns()) {
+      if (!keys.add(ColumnNames.key(name))) {
+        throw JobFailure.badInput(
+            "The table has the column %s twice. Rename one of them.".formatted(Texts.quote(name)));
+      }
+    }
+  }
+
+  @Override
+  public Table withText(Collection<String> columns) {
+    return this;
+  }
+
+  @Override
+  public Table withStableNumbers() {
+    return order == null ? new SparkTable(rows.localCheckpoint(), null, missing) : this;
+  }
+
+  @Override
+  public Optional<Dataset<Row>> withColumn(
+      SparkSession session, StructField field, List<String> from, CellMaker maker) {
+    if (!rows.sparkSession().equals(session)) {
+      return Optional.empty();
+    }
+    SparkRow.Layout layout = new SparkRow.Layout(schema(from), missing);
+    UserDefinedFunction function =
+        functions
+            .udf(
+                (UDF1<Row, @Nullable Object>)
+                    cells -> maker.make(new SparkRow(cells, layout, "", -1, -1)),
+                field.dataType())
+            .withName("quern_" + field.name());
+    Column cells = functions.struct(readable(from).toArray(Column[]::new));
+    return Optional.of(
+        rows.withColumn(
+            field.name(), (field.nullable() ? function : function.asNonNullable()).apply(cells)));
+  }
+
+  @Override
+  public StructType schema() {
+    return rows.schema();
+  }
+
+  @Override
+  public long count() {
+    return rows.count();
+  }
+
+  @Override
+  public JavaRDD<TableRow> scan(List<String> columns) {
+    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), missing);
+    return select(columns, List.of()).javaRDD().map(row -> new SparkRow(row, layout, "", -1, -1));
+  }
+
+  @Override
+  public JavaRDD<TableRow> scanNumbered(List<String> columns) {
+    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), missing);
+    if (order == null) {
+      return select(columns, List.of())
+          .javaRDD()
+          .zipWithIndex()
+          .map(indexed -> new SparkRow(indexed._1(), layout, "", indexed._2(), indexed._2()));
+    }
+    if (starts == null) {
+      starts = order.starts(select(List.of(), FileOrder.columns()));
+    }
+    Map<FileOrder.Block, FileOrder.Start> known = starts;
+    return select(columns, FileOrder.columns())
+        .javaRDD()
+        .mapPartitions(part -> number(part, layout, known));
+  }
+
+  private static Iterator<TableRow> number(
+      Iterator<Row> rows, SparkRow.Layout layout, Map<FileOrder.Block, FileOrder.Start> starts) {
+    FileOrder.Start[] current = new FileOrder.Start[1];
+    long[] index = {0};
+    return Tasks.until(
+        () -> {
+          if (!rows.hasNext()) {
+            return null;
+          }
+          Row row = rows.next();
+          FileOrder.Start start = starts.get(FileOrder.Block.of(row));
+          if (start == null) {
+            throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+          }
+          index[0] = start.equals(current[0]) ? index[0] + 1 : 0;
+          current[0] = start;
+          return new SparkRow(
+              row, layout, start.source(), start.number() + index[0], start.position() + index[0]);
+        });
+  }
+
+  private Dataset<Row> select(List<String> columns, List<Column> extra) {
+    return rows.select(
+        Stream.concat(readable(columns).stream(), extra.stream()).toArray(Column[]::new));
+  }
+
+  /** The columns, then the stored form of those with a user-defined type. */
+  private List<Column> readable(List<String> columns) {
+    List<Column> selected = new ArrayList<>(columns.stream().map(SparkTable::quoted).toList());
+    for (String column : columns) {
+      if (schema().apply(column).dataType() instanceof UserDefinedType) {
+        selected.add(unwrap_udt(quoted(column)));
+      }
+    }
+    return selected;
+  }
+
+  private static Column quoted(String name) {
+    return col("`" + name.replace("`", "``") + "`");
+  }
+}

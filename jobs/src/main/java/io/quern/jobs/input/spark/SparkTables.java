@@ -1,0 +1,107 @@
+package io.quern.jobs.input.spark;
+
+import io.quern.jobs.input.files.Globs;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkException;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Opens what Spark's own readers read: Parquet files and catalog tables. */
+public final class SparkTables {
+  private SparkTables() {}
+
+  public static Table parquet(JobContext context, List<InputFile> files, ReadOptions options) {
+    context.phase("Opening the table");
+    Map<Path, List<InputFile>> byRoot = new LinkedHashMap<>();
+    Map<String, String> names = new LinkedHashMap<>();
+    for (InputFile file : files) {
+      if (file.path().getName().startsWith("_") || file.path().getName().startsWith(".")) {
+        throw JobFailure.badInput(
+            file + ": Spark reads no Parquet file whose name starts with . or _. Rename it.");
+      }
+      byRoot.computeIfAbsent(file.root(), root -> new ArrayList<>()).add(file);
+      names.put(FileOrder.key(file.path().toUri()), file.name());
+    }
+    Dataset<Row> rows =
+        explaining(
+            () ->
+                byRoot.values().stream()
+                    .map(sameRoot -> read(context, sameRoot))
+                    .reduce(Dataset::unionByName)
+                    .orElseThrow(),
+            problem ->
+                JobFailure.badInput(
+                    "The Parquet files cannot be read as one table: %s Choose files with --include."
+                        .formatted(problem)));
+    return table(rows, new FileOrder(names), options);
+  }
+
+  private static Dataset<Row> read(JobContext context, List<InputFile> files) {
+    // Without merging, one file's schema is taken for all, and other files' columns are lost.
+    DataFrameReader reader = context.sql().read().option("mergeSchema", true);
+    if (files.stream().anyMatch(file -> !file.folderColumns().isEmpty())) {
+      reader = reader.option("basePath", files.get(0).root().toString());
+    }
+    return reader.parquet(
+        files.stream().map(file -> Globs.escape(file.path().toString())).toArray(String[]::new));
+  }
+
+  public static Table catalog(JobContext context, String name, ReadOptions options) {
+    context.phase("Opening the table");
+    Dataset<Row> rows =
+        explaining(
+            () -> context.callersSql().table(name),
+            problem -> JobFailure.usage("--table %s: %s".formatted(Texts.quote(name), problem)));
+    return table(rows, FileOrder.appliesTo(rows) ? new FileOrder(Map.of()) : null, options);
+  }
+
+  public static Table of(Dataset<Row> rows, ReadOptions options) {
+    return table(rows, null, options);
+  }
+
+  private static Table table(Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
+    return new SparkTable(
+        options.where() == null ? rows : filter(rows, options.where()), order, options.missing());
+  }
+
+  public static Dataset<Row> filter(Dataset<Row> rows, String condition) {
+    return explaining(
+        () -> rows.where(condition),
+        problem -> JobFailure.usage("--where %s: %s".formatted(Texts.quote(condition), problem)));
+  }
+
+  /** Turns Spark's refusal, which Scala throws without declaring it, into a plain failure. */
+  private static Dataset<Row> explaining(
+      Supplier<Dataset<Row>> query, Function<String, JobFailure> failure) {
+    try {
+      return query.get();
+    } catch (Exception e) {
+      Throwable cause = ExceptionUtils.getRootCause(e);
+      boolean refused =
+          e instanceof AnalysisException
+              || (e instanceof SparkException && !(cause instanceof IOException));
+      if (!refused) {
+        throw e;
+      }
+      throw failure.apply(
+          String.valueOf(cause.getMessage()).strip().lines().findFirst().orElse(""));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.quern.jobs.input.table;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import java.math.BigInteger;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Set;
+
+/** What a cell's text could be. Stricter than Java's parsers, which take "12d" and "0x1p3". */
+public enum Spelling {
+  INTEGER,
+  POINT_DECIMAL,
+  COMMA_DECIMAL,
+  /** Digits that a number would not give back: zero-padded, or too many for 64 bits. */
+  CODE,
+  BOOLEAN,
+  MISSING,
+  WORD;
+
+  /** Numbers by value, then other text by its characters. */
+  public static final Comparator<String> NATURAL_ORDER =
+      Comparator.<String>comparingDouble(text -> isNumber(text) ? toDouble(text) : Double.NaN)
+          .thenComparing(Comparator.naturalOrder());
+
+  private static final int SAFE_DIGITS = 18;
+  private static final int LONGEST_KEYWORD = "+Infinity".length();
+  private static final Set<String> MISSING_WORDS =
+      Set.of("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N");
+  private static final Set<String> BOOLEAN_WORDS =
+      Set.of("true", "True", "TRUE", "false", "False", "FALSE");
+  private static final Set<String> INFINITIES =
+      Set.of("inf", "+inf", "-inf", "Inf", "+Inf", "-Inf", "Infinity", "+Infinity", "-Infinity");
+
+  public static Spelling of(String text, boolean decimalCommas) {
+    Spelling number = ofNumber(text);
+    if (number == COMMA_DECIMAL && !decimalCommas) {
+      return WORD;
+    } else if (number != WORD || text.length() > LONGEST_KEYWORD) {
+      return number;
+    } else if (MISSING_WORDS.contains(text)) {
+      return MISSING;
+    } else if (BOOLEAN_WORDS.contains(text)) {
+      return BOOLEAN;
+    }
+    return INFINITIES.contains(text) ? POINT_DECIMAL : WORD;
+  }
+
+  /** Whether the text is one of the usual spellings of a missing value, such as NA. */
+  public static boolean isMissing(String text) {
+    // The first character rules out nearly every cell before it is hashed.
+    return !text.isEmpty() && "Nn#<\\".indexOf(text.charAt(0)) >= 0 && MISSING_WORDS.contains(text);
+  }
+
+  /** Whether the text is a number with a decimal point or none, zero-padded or not. */
+  public static boolean isNumber(String text) {
+    Spelling spelling = of(text, false);
+    return spelling == INTEGER || spelling == POINT_DECIMAL || spelling == CODE;
+  }
+
+  /** Whether the text is a finite number, with either decimal mark or none. */
+  public static boolean isDecimal(String text) {
+    return ofNumber(text) != WORD;
+  }
+
+  /** 1 or 0 for the ways to spell an indicator that is on or off, and NaN for any other text. */
+  public static double indicator(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "1", "1.0", "true", "t", "yes", "y" -> 1;
+      case "0", "0.0", "false", "f", "no", "n" -> 0;
+      default -> Double.NaN;
+    };
+  }
+
+  /** The value of any of the numeric spellings. */
+  public static double toDouble(String text) {
+    if (text.endsWith("f")) {
+      return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+    return NumberInput.parseDouble(text.replace(',', '.'), true);
+  }
+
+  private static Spelling ofNumber(String text) {
+    int first = afterSign(text, 0);
+    int at = afterDigits(text, first);
+    int digits = at - first;
+    boolean padded = digits > 1 && text.charAt(first) == '0';
+    if (at == text.length()) {
+      return digits == 0
+          ? WORD
+          : padded || (digits > SAFE_DIGITS && !fitsLong(text)) ? CODE : INTEGER;
+    }
+    char mark = text.charAt(at);
+    if (mark == '.' || mark == ',') {
+      int fractionEnd = afterDigits(text, at + 1);
+      digits += fractionEnd - at - 1;
+      at = fractionEnd;
+    }
+    if (digits == 0 || !isExponentOrEnd(text, at)) {
+      return WORD;
+    }
+    return padded ? CODE : mark == ',' ? COMMA_DECIMAL : POINT_DECIMAL;
+  }
+
+  private static boolean isExponentOrEnd(String text, int at) {
+    if (at == text.length()) {
+      return true;
+    }
+    int first = afterSign(text, at + 1);
+    return (text.charAt(at) == 'e' || text.charAt(at) == 'E')
+        && first < text.length()
+        && afterDigits(text, first) == text.length();
+  }
+
+  private static int afterSign(String text, int at) {
+    return at < text.length() && (text.charAt(at) == '-' || text.charAt(at) == '+') ? at + 1 : at;
+  }
+
+  private static int afterDigits(String text, int at) {
+    while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+      at++;
+    }
+    return at;
+  }
+
+  private static boolean fitsLong(String text) {
+    return text.length() <= SAFE_DIGITS + 2 && new BigInteger(text).bitLength() < Long.SIZE;
+  }
+}

@@ -1,0 +1,114 @@
+package io.quern.jobs.input.table;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table to read, wherever it is stored. Jobs scan it as an RDD, so a text table is read with no
+ * query plan, however many columns it has.
+ */
+public abstract class Table {
+  protected Table() {}
+
+  /** The type that Spark stores for a user-defined one, such as a vector. */
+  public static DataType storedType(DataType type) {
+    return type instanceof UserDefinedType<?> defined ? defined.sqlType() : type;
+  }
+
+  /** The same table, with these columns of a text file kept as spelled. Parquet keeps its types. */
+  public abstract Table withText(Collection<String> columns);
+
+  public abstract StructType schema();
+
+  public abstract long count();
+
+  /** The given columns of every row. Partitions need not be in input order. */
+  public abstract JavaRDD<TableRow> scan(List<String> columns);
+
+  /** As {@link #scan}, with row numbers. All but text tables take a counting pass for them. */
+  public abstract JavaRDD<TableRow> scanNumbered(List<String> columns);
+
+  /**
+   * Why a text column that is over 90% numbers is not numeric: its name, and an offending cell and
+   * its place. Nothing for any other column.
+   */
+  public Optional<String> whyNotNumeric(String column) {
+    return Optional.empty();
+  }
+
+  /**
+   * The same table, whose rows have the same numbers in every scan. Rows that come from no files
+   * are copied to the executors for that, since a shuffle or a database may order them anew.
+   */
+  public Table withStableNumbers() {
+    return this;
+  }
+
+  /** Makes a cell from some columns of a row, inside a task. Rows have no numbers there. */
+  public interface CellMaker extends Serializable {
+    @Nullable Object make(TableRow row) throws IOException;
+  }
+
+  /**
+   * The caller's own Dataset with one more column, so that Spark still prunes it, pushes filters
+   * down and knows its lineage. Nothing for a table that is not a query of this session.
+   */
+  public Optional<Dataset<Row>> withColumn(
+      SparkSession session, StructField field, List<String> from, CellMaker maker) {
+    return Optional.empty();
+  }
+
+  /** The records passed over under {@link ReadOptions#skipInvalid}. */
+  public long skipped() {
+    return 0;
+  }
+
+  public final List<String> columns() {
+    return List.of(schema().fieldNames());
+  }
+
+  /** The columns that a user's names, comma lists and globs stand for. */
+  public final List<String> columns(List<String> patterns) {
+    return ColumnNames.resolve(columns(), patterns);
+  }
+
+  /** The one column that a user's name stands for. */
+  public final String column(String name) {
+    List<String> found = columns(List.of(name));
+    if (found.size() > 1) {
+      throw JobFailure.usage(
+          "%s must name one column, not %s.".formatted(Texts.quote(name), Texts.quoteAll(found)));
+    }
+    return found.get(0);
+  }
+
+  /** Whether a column has this name, in any letter case. */
+  public final boolean has(String name) {
+    return columns().stream().map(ColumnNames::key).anyMatch(ColumnNames.key(name)::equals);
+  }
+
+  /** The type of what {@link TableRow#get} gives for a column. */
+  public final DataType type(String column) {
+    return storedType(schema().apply(column).dataType());
+  }
+
+  /** The schema of {@link TableRow#toRow} after a scan of these columns. */
+  public final StructType schema(List<String> columns) {
+    StructType all = schema();
+    return new StructType(columns.stream().map(all::apply).toArray(StructField[]::new));
+  }
+}

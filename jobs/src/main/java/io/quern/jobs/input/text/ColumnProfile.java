@@ -1,0 +1,89 @@
+package io.quern.jobs.input.text;
+
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.table.Spelling;
+import java.io.Serializable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Counts how a column's cells are spelled, which settles its type. */
+@SuppressWarnings("EnumOrdinal") // An array, because this runs once for every cell.
+final class ColumnProfile implements Serializable {
+  private static final long serialVersionUID = 1;
+  private static final int LONGEST_EXAMPLE = 100;
+
+  /** A cell and where it stands. */
+  record Example(String text, Piece piece, long line) implements Serializable {}
+
+  private final long[] counts = new long[Spelling.values().length];
+  private @Nullable ColumnProfile items;
+  private @Nullable Example firstWord;
+
+  void add(Object cell, RecordReader from, Piece piece) {
+    if (cell instanceof JsonCell json && json.items() != null) {
+      items = items == null ? new ColumnProfile() : items;
+      for (Object item : json.items()) {
+        if (item != null) {
+          items.add(item, from, piece);
+        }
+      }
+      return;
+    }
+    Spelling spelling =
+        cell instanceof String text ? Spelling.of(text, from.hasDecimalCommas()) : Spelling.WORD;
+    counts[spelling.ordinal()]++;
+    if (spelling == Spelling.WORD && firstWord == null) {
+      firstWord =
+          new Example(StringUtils.abbreviate(cell.toString(), LONGEST_EXAMPLE), piece, from.line());
+    }
+  }
+
+  /** Adds the profile of a later piece. */
+  void add(ColumnProfile later) {
+    for (int i = 0; i < counts.length; i++) {
+      counts[i] += later.counts[i];
+    }
+    firstWord = firstWord == null ? later.firstWord : firstWord;
+    if (later.items != null) {
+      items = items == null ? new ColumnProfile() : items;
+      items.add(later.items);
+    }
+  }
+
+  DataType type() {
+    long filled = numbers() + words() + count(Spelling.CODE);
+    if (items != null) {
+      return filled == 0 ? DataTypes.createArrayType(items.type()) : DataTypes.StringType;
+    } else if (filled == 0 || mixesDecimalMarks()) {
+      return DataTypes.StringType;
+    } else if (filled == count(Spelling.INTEGER)) {
+      return DataTypes.LongType;
+    } else if (filled == numbers()) {
+      return DataTypes.DoubleType;
+    }
+    return filled == count(Spelling.BOOLEAN) ? DataTypes.BooleanType : DataTypes.StringType;
+  }
+
+  /** "1.234" beside "1,5" may be a thousand or may be one. */
+  boolean mixesDecimalMarks() {
+    return count(Spelling.POINT_DECIMAL) > 0 && count(Spelling.COMMA_DECIMAL) > 0;
+  }
+
+  long numbers() {
+    return count(Spelling.INTEGER) + count(Spelling.POINT_DECIMAL) + count(Spelling.COMMA_DECIMAL);
+  }
+
+  long words() {
+    return count(Spelling.WORD) + count(Spelling.BOOLEAN);
+  }
+
+  @Nullable Example firstWord() {
+    return firstWord;
+  }
+
+  private long count(Spelling spelling) {
+    return counts[spelling.ordinal()];
+  }
+}

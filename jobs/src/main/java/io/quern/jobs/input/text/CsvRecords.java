@@ -1,0 +1,229 @@
+package io.quern.jobs.input.text;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.RecordType;
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.LineReader;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Delimited records under their file's own header. Only wanted cells become strings. */
+final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements RecordReader {
+  private static final CsvHeader NO_HEADER = new CsvHeader(',', 0, List.of(), 0, 0);
+
+  private final Storage storage;
+  private final Piece piece;
+  private final ReadOptions options;
+  private final CsvHeader header;
+  private final int[] slotOfField;
+  private final int slotCount;
+  private final CsvReader<@Nullable Object[]> reader;
+  private final Iterator<@Nullable Object[]> records;
+
+  private boolean atHeader;
+  private @Nullable Object[] cells = {};
+  private long line;
+  private int fields;
+  private int lastFilled;
+  private boolean equalsHeader;
+
+  CsvRecords(Storage storage, Piece piece, Format format, ReadOptions options, ColumnPlaces slots)
+      throws IOException {
+    this.storage = storage;
+    this.piece = piece;
+    this.options = options;
+    this.header = CsvHeader.find(storage, piece.file(), format, options).orElse(NO_HEADER);
+    this.slotOfField = header.names().stream().mapToInt(slots::slot).toArray();
+    this.slotCount = slots.names().size();
+    this.atHeader = piece.start() == 0 && !header.names().isEmpty();
+    Reader text =
+        options.skipInvalid()
+            ? piece.markedText(storage, options.charset())
+            : piece.text(storage, options.charset());
+    this.reader = CsvHeader.parser(header.delimiter(), options).build(this, text);
+    this.records = reader.iterator();
+  }
+
+  @Override
+  public @Nullable Object @Nullable [] next() throws IOException {
+    try {
+      if (atHeader) {
+        atHeader = false;
+        reader.skipLines(header.titleLines());
+        if (!records.hasNext()) {
+          throw bad("the header ends early.");
+        }
+        records.next();
+      }
+      if (!records.hasNext()) {
+        return null;
+      }
+    } catch (CsvParseException | UncheckedIOException e) {
+      throw explain(e);
+    }
+    checkShape();
+    return records.next();
+  }
+
+  /**
+   * Extra empty cells pass only at a width that the file starts with; elsewhere they are more
+   * likely an unquoted delimiter that has pushed the row's cells along.
+   */
+  private void checkShape() {
+    int columns = slotOfField.length;
+    boolean knownWidth =
+        fields == columns || fields == header.width() || fields == header.firstRowWidth();
+    if (fields < columns || lastFilled >= columns || !knownWidth) {
+      throw bad(
+          "the row has %s where the header on line %d has %d. Quote any cell that holds %s, or give the right --delimiter."
+              .formatted(
+                  Texts.count(lastFilled >= columns ? lastFilled + 1 : fields, "cell"),
+                  header.titleLines() + 1,
+                  columns,
+                  header.delimiter() == '\t' ? "a tab" : "'" + header.delimiter() + "'"));
+    }
+    if (equalsHeader && columns > 1) {
+      throw bad(
+          "the header appears again, as when files are joined. Remove it, or give the files separately.");
+    }
+  }
+
+  private JobFailure explain(RuntimeException e) throws IOException {
+    Throwable cause = ExceptionUtils.getRootCause(e);
+    if (cause instanceof CharacterCodingException) {
+      return piece.undecodable(storage, options.charset(), "");
+    }
+    if (e instanceof UncheckedIOException unchecked) {
+      throw unchecked.getCause();
+    }
+    if (!(cause instanceof CsvParseException)) {
+      return JobFailure.within(e).orElseThrow(() -> e);
+    }
+    String wayOut =
+        " Write a quote inside a quoted cell twice, or give --no-quotes if quotes are plain text here.";
+    String message = String.valueOf(cause.getMessage());
+    if (message.contains("maximum buffer size")) {
+      return bad(
+          "a cell is longer than the limit of %d characters, or its quote is never closed.%s"
+              .formatted(LineReader.LONGEST_LINE, wayOut));
+    }
+    return bad(
+        (message.contains("Unclosed")
+                ? "a quote is never closed."
+                : "a quote is not closed where its cell ends.")
+            + wayOut);
+  }
+
+  private JobFailure bad(String problem) {
+    return JobFailure.badInput(piece.place(storage, line) + ": " + problem);
+  }
+
+  @Override
+  public long line() {
+    return line;
+  }
+
+  @Override
+  public boolean hasDecimalCommas() {
+    return header.delimiter() == ';';
+  }
+
+  @Override
+  public int titleLines() {
+    return header.titleLines();
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+
+  @Override
+  protected void beginRecord(long startingLine) {
+    line = startingLine;
+    cells = new Object[slotCount];
+    fields = 0;
+    lastFilled = -1;
+    equalsHeader = true;
+  }
+
+  @Override
+  protected void addField(char[] buffer, int offset, int length, boolean quoted) {
+    int from = firstKept(buffer, offset, offset + length);
+    int to = endOfKept(buffer, from, offset + length);
+    int field = fields++;
+    if (from < to) {
+      lastFilled = field;
+    }
+    if (field < slotOfField.length) {
+      if (from < to && slotOfField[field] != ColumnPlaces.UNWANTED) {
+        cells[slotOfField[field]] = new String(buffer, from, to - from);
+      }
+      equalsHeader = equalsHeader && spellsName(field, buffer, from, to);
+    }
+  }
+
+  private boolean spellsName(int field, char[] buffer, int from, int to) {
+    String name = header.names().get(field);
+    return name.length() == to - from && name.equals(new String(buffer, from, to - from));
+  }
+
+  @Override
+  protected @Nullable Object @Nullable [] buildRecord() {
+    return lastFilled < 0 ? null : cells;
+  }
+
+  @Override
+  protected RecordType getRecordType() {
+    return lastFilled < 0 ? RecordType.EMPTY : RecordType.DATA;
+  }
+
+  @Override
+  protected int getFieldCount() {
+    return fields;
+  }
+
+  @Override
+  protected void setEmpty() {}
+
+  @Override
+  protected void setComment(char[] buffer, int offset, int length) {}
+
+  static String trim(String cell) {
+    char[] chars = cell.toCharArray();
+    int from = firstKept(chars, 0, chars.length);
+    return cell.substring(from, endOfKept(chars, from, chars.length));
+  }
+
+  private static int firstKept(char[] chars, int from, int to) {
+    while (from < to && isSpace(chars[from])) {
+      from++;
+    }
+    return from;
+  }
+
+  private static int endOfKept(char[] chars, int from, int to) {
+    while (from < to && isSpace(chars[to - 1])) {
+      to--;
+    }
+    return to;
+  }
+
+  // No-break spaces come with cells pasted from web pages, and BOMs with joined files.
+  private static boolean isSpace(char c) {
+    return c <= ' ' || (c >= '\u00A0' && (Character.isSpaceChar(c) || c == '\uFEFF'));
+  }
+}

@@ -1,0 +1,207 @@
+package io.quern.jobs.input.text;
+
+import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.Pieces;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** CSV, TSV or JSON Lines files that one pass has checked, counted and typed. */
+public final class TextTable extends Table {
+  private static final double MOSTLY_NUMBERS = 0.9;
+
+  private record Files(
+      Format format,
+      ReadOptions options,
+      List<List<TextScan.Run>> tasks,
+      List<ColumnProfile> profiles,
+      long rows,
+      long skipped) {}
+
+  private final JobContext context;
+  private final Files files;
+  private final StructType schema;
+
+  private TextTable(JobContext context, Files files, StructType schema) {
+    this.context = context;
+    this.files = files;
+    this.schema = schema;
+  }
+
+  public static Table read(
+      JobContext context, List<InputFile> files, Format format, ReadOptions options) {
+    context.phase("Checking the table");
+    long taskBytes = Pieces.taskBytes(context, files, Pieces.LARGEST_TASK_BYTES);
+    List<PieceProfile> pieceProfiles =
+        PieceProfile.of(
+            context,
+            Pieces.cut(context, files, options.charset(), taskBytes),
+            format,
+            options,
+            taskBytes);
+    if (format != Format.JSONL) {
+      checkHeaders(context, pieceProfiles);
+    }
+
+    ColumnPlaces slots = ColumnPlaces.growing();
+    List<ColumnProfile> profiles = new ArrayList<>();
+    List<TextScan.Run> runs = new ArrayList<>();
+    long rows = 0;
+    long rowsInFile = 0;
+    for (PieceProfile found : pieceProfiles) {
+      for (int i = 0; i < found.names().size(); i++) {
+        int slot = slots.slot(found.names().get(i));
+        if (slot == profiles.size()) {
+          profiles.add(new ColumnProfile());
+        }
+        profiles.get(slot).add(found.profiles().get(i));
+      }
+      rowsInFile = found.piece().start() == 0 ? 0 : rowsInFile;
+      runs.add(new TextScan.Run(found.piece(), rows, rowsInFile));
+      rows += found.rows();
+      rowsInFile += found.rows();
+    }
+    if (profiles.isEmpty()) {
+      throw JobFailure.badInput(files.get(0) + " is empty: it has no header and no rows.");
+    }
+
+    StructField[] fields =
+        IntStream.range(0, profiles.size())
+            .mapToObj(slot -> field(slots.names().get(slot), profiles.get(slot).type()))
+            .toArray(StructField[]::new);
+    List<List<TextScan.Run>> tasks = Pieces.pack(runs, run -> Pieces.cost(run.piece()), taskBytes);
+    long skipped = pieceProfiles.stream().mapToLong(PieceProfile::skipped).sum();
+    TextTable table =
+        new TextTable(
+            context,
+            new Files(format, options, tasks, profiles, rows, skipped),
+            new StructType(fields));
+    return options.where() == null ? table : FilteredTextTable.of(context, table, options.where());
+  }
+
+  private static void checkHeaders(JobContext context, List<PieceProfile> pieceProfiles) {
+    List<PieceProfile> headed =
+        pieceProfiles.stream()
+            .filter(found -> found.piece().start() == 0 && !found.names().isEmpty())
+            .toList();
+    for (PieceProfile found : headed) {
+      requireColumnsOf(headed.get(0), found);
+      requireColumnsOf(found, headed.get(0));
+    }
+    headed.stream()
+        .filter(found -> found.titleLines() > 0)
+        .findFirst()
+        .ifPresent(
+            found ->
+                context.warn(
+                    "The header of %s is taken from line %d, and what stands above it is skipped."
+                        .formatted(found.piece().file(), found.titleLines() + 1)));
+  }
+
+  private static void requireColumnsOf(PieceProfile model, PieceProfile other) {
+    if (model.names().equals(other.names())) {
+      return;
+    }
+    ColumnPlaces slots = ColumnPlaces.of(other.names());
+    List<String> lacking =
+        model.names().stream().filter(name -> slots.slot(name) == ColumnPlaces.UNWANTED).toList();
+    if (!lacking.isEmpty()) {
+      throw JobFailure.badInput(
+          "%s lacks %s, which %s has. All files need the same columns; choose files with --include."
+              .formatted(other.piece().file(), Texts.quoteAll(lacking), model.piece().file()));
+    }
+  }
+
+  @Override
+  public TextTable withText(Collection<String> columns) {
+    Set<String> text = new HashSet<>(columns);
+    StructField[] fields =
+        Arrays.stream(schema.fields())
+            .map(
+                field ->
+                    text.contains(field.name()) && !isArray(field)
+                        ? field(field.name(), DataTypes.StringType)
+                        : field)
+            .toArray(StructField[]::new);
+    return new TextTable(context, files, new StructType(fields));
+  }
+
+  @Override
+  public StructType schema() {
+    return schema;
+  }
+
+  @Override
+  public long count() {
+    return files.rows();
+  }
+
+  @Override
+  public long skipped() {
+    return files.skipped();
+  }
+
+  @Override
+  public JavaRDD<TableRow> scan(List<String> columns) {
+    Storage storage = context.storage();
+    TextScan scan = new TextScan(storage, files.format(), files.options(), schema(columns));
+    return Tasks.each(context, files.tasks()).flatMap(List::iterator).flatMap(scan::rows);
+  }
+
+  @Override
+  public JavaRDD<TableRow> scanNumbered(List<String> columns) {
+    return scan(columns);
+  }
+
+  @Override
+  public Optional<String> whyNotNumeric(String column) {
+    ColumnProfile profile = files.profiles().get(schema.fieldIndex(column));
+    if (profile.numbers() <= MOSTLY_NUMBERS * (profile.numbers() + profile.words())) {
+      return Optional.empty();
+    }
+    ColumnProfile.Example word = profile.firstWord();
+    if (word != null) {
+      return Optional.of(
+          "%s: the column %s holds %s but also %s, such as %s."
+              .formatted(
+                  word.piece().place(context.storage(), word.line()),
+                  Texts.quote(column),
+                  Texts.count(profile.numbers(), "number"),
+                  Texts.count(profile.words(), "word"),
+                  Texts.quote(word.text())));
+    }
+    return profile.mixesDecimalMarks()
+        ? Optional.of(
+            "The column %s holds numbers with a point and numbers with a comma."
+                .formatted(Texts.quote(column)))
+        : Optional.empty();
+  }
+
+  private static boolean isArray(StructField field) {
+    return field.dataType() instanceof ArrayType;
+  }
+
+  private static StructField field(String name, DataType type) {
+    return DataTypes.createStructField(name, type, true);
+  }
+}

@@ -1,0 +1,6 @@
+/**
+ * CSV, TSV and JSON Lines, read without Spark SQL. A {@code RecordReader} gives a piece's cells.
+ * One strict pass makes a {@code PieceProfile} of each piece, from which {@code TextTable} takes
+ * its types and row numbers, and each later pass is a {@code TextScan}.
+ */
+package io.quern.jobs.input.text;

@@ -1,0 +1,44 @@
+package io.quern.jobs.run;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+import scala.Tuple2;
+
+/** The settings of Spark SQL that results depend on, which differ between versions and hosts. */
+public final class SqlSettings {
+  public static final Map<String, String> PINNED =
+      Map.of(
+          "spark.sql.ansi.enabled", "true",
+          "spark.sql.session.timeZone", "UTC",
+          "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
+          // Inference would read the folder site=007 as 7.
+          "spark.sql.sources.partitionColumnTypeInference.enabled", "false");
+
+  private SqlSettings() {}
+
+  /** A session with the caller's settings under Quern's, so that the caller's stays as it is. */
+  static SparkSession pinnedCopy(SparkSession caller) {
+    SparkSession copy = caller.newSession();
+    Map<String, String> inherited = of(copy);
+    of(caller)
+        .forEach(
+            (key, value) -> {
+              if (!value.equals(inherited.get(key))) {
+                copy.conf().set(key, value);
+              }
+            });
+    PINNED.forEach(copy.conf()::set);
+    return copy;
+  }
+
+  /** Every setting of a session. Scala's map and iterator look alike to Java in 2.12 and 2.13. */
+  static Map<String, String> of(SparkSession session) {
+    Map<String, String> settings = new HashMap<>();
+    for (var all = session.conf().getAll().iterator(); all.hasNext(); ) {
+      Tuple2<String, String> setting = all.next();
+      settings.put(setting._1(), setting._2());
+    }
+    return settings;
+  }
+}
