@@ -12,7 +12,7 @@ from bench.suites.features import wide
 from bench.suites.outline import copies, schedule
 from bench.suites.split import visits
 from bench.suites.vocab import corpus
-from integration.programs import SPARK_4, standalone
+from integration.cluster.programs import SPARK_4, standalone
 
 SPLIT: list[Argument] = ["--group", "patient_id", "--labels", "labels", "--folds", 10]
 
@@ -39,7 +39,7 @@ class Cluster:
 
 @contextmanager
 def cluster() -> Iterator[Cluster]:
-    run([CHECKOUT / "integration/install-spark", "embedded"])
+    run([CHECKOUT / "integration/cluster/install-spark", "embedded"])
     with standalone(SPARK_4, scratch("cluster")) as started:
         yield Cluster(started.url)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 HERE = Path(__file__).resolve().parent
-CHECKOUT = HERE.parent
+CHECKOUT = HERE.parents[1]
 JARS = HERE / "target/jars"
 SPARK_3 = HERE / "target/spark-oldest"
 SPARK_4 = HERE / "target/spark-embedded"

@@ -6,6 +6,7 @@
     <groupId>io.quern</groupId>
     <artifactId>quern-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <!-- Outside the build: `mvn dependency:copy` here fetches what the tests add to Spark 3.5. -->
