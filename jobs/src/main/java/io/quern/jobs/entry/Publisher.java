@@ -103,7 +103,7 @@ final class Publisher {
   }
 
   private Ending asLooseFiles() throws IOException {
-FileSet.requireReplaceable(context.storage(), destination, sources.paths());
+    FileSet.requireReplaceable(context.storage(), destination, sources.paths());
     List<OutputFile> files = run.outcome().contents.driverFiles();
     Map<String, Object> summary = run.findings().summary();
     requireNoWarningIfStrict();
