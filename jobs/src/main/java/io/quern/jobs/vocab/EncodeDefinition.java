@@ -19,6 +19,12 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.corpus.Corpus;
+import io.quern.jobs.vocab.corpus.CorpusOptions;
+import io.quern.jobs.vocab.corpus.TextChunk;
+import io.quern.jobs.vocab.encode.EncodeFindings;
+import io.quern.jobs.vocab.encode.EncodingTask;
+import io.quern.jobs.vocab.encode.WordEncoding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -77,7 +83,12 @@ public final class EncodeDefinition implements JobDefinition {
     return () -> {
       Corpus corpus = CorpusOptions.open(input, options, options.get(KEEP));
       context.phase("Reading the vocabulary");
-      WordEncoding encoding = new WordEncoding(context, vocabulary, options.get(UNKNOWN));
+      WordEncoding encoding =
+          new WordEncoding(
+              context,
+              vocabulary,
+              VocabDefinition.tokenizerOf(vocabulary),
+              options.get(UNKNOWN) == EncodeOptions.Unknown.DROP);
       return encode(context, corpus, encoding, options.get(KEEP))
           .view(ROWS, () -> withIds(context, corpus, encoding))
           .detail(encoding);

@@ -4,6 +4,7 @@ import io.quern.core.PublicApi;
 import io.quern.jobs.entry.OptionsBuilder;
 import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.option.Options;
+import io.quern.jobs.vocab.corpus.CorpusOptions;
 import java.nio.charset.Charset;
 import java.util.Collection;
 

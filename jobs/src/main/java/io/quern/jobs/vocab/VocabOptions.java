@@ -5,6 +5,8 @@ import io.quern.core.text.Tokenizer;
 import io.quern.jobs.entry.OptionsBuilder;
 import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.option.Options;
+import io.quern.jobs.vocab.corpus.CorpusOptions;
+import io.quern.jobs.vocab.words.Dictionary;
 import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.quern.jobs.vocab;
 
 import io.quern.core.PublicApi;
 import io.quern.jobs.entry.JobResult;
+import io.quern.jobs.vocab.words.Vocabulary;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 

@@ -1,6 +1,8 @@
 /**
- * The jobs on text. Each reads a {@code Corpus} as {@code TextChunk}s. {@code vocab} and {@code
- * paddle-dict} sum {@code WordCounts} from {@code CountingTask}s and make them {@code CodedWords};
- * {@code encode} runs an {@code EncodingTask} under a {@code WordEncoding}.
+ * The jobs on text: {@code vocab}, {@code encode} and {@code paddle-dict}. This package holds their
+ * definitions and typed API.
+ *
+ * <p>All find their text through {@code corpus}. {@code count} counts it on Spark, and {@code
+ * words} makes a vocabulary of the counts. {@code encode} turns text into ids.
  */
 package io.quern.jobs.vocab;

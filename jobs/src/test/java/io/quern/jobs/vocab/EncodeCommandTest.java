@@ -11,6 +11,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quern.jobs.testing.Quern;
+import io.quern.jobs.vocab.encode.WordEncoding;
 import io.quern.testing.Shared;
 import java.io.IOException;
 import java.nio.file.Files;

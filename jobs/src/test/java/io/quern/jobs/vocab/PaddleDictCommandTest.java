@@ -10,6 +10,8 @@ import io.quern.core.text.WordList;
 import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.testing.Quern;
+import io.quern.jobs.vocab.words.Export;
+import io.quern.jobs.vocab.words.Vocabulary;
 import io.quern.testing.Shared;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -18,6 +18,7 @@ import com.github.luben.zstd.ZstdOutputStream;
 import io.quern.core.text.CountHistogram;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.testing.Quern;
+import io.quern.jobs.vocab.count.VocabularySize;
 import io.quern.testing.Shared;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.encode;
 
 import io.quern.core.text.LineEncoder;
 import io.quern.core.text.RunScanner;
@@ -11,6 +11,10 @@ import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.corpus.TaskMemory;
+import io.quern.jobs.vocab.corpus.TextChunk;
+import io.quern.jobs.vocab.count.VocabularySize;
+import io.quern.jobs.vocab.words.Vocabulary;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
@@ -21,11 +25,11 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A broadcast vocabulary, and the rules by which tasks look words up in it. */
-final class WordEncoding implements Table.CellMaker {
+public final class WordEncoding implements Table.CellMaker {
   private static final long serialVersionUID = 1;
 
   /** A line with more ids continues in further rows, so that no reader has to hold it whole. */
-  static final int LONGEST_ROW = 100_000;
+  public static final int LONGEST_ROW = 100_000;
 
   // Only for the memory check, which comes before the words are read.
   private static final int TYPICAL_WORD_BYTES = 12;
@@ -36,24 +40,25 @@ final class WordEncoding implements Table.CellMaker {
   private final int unknownId;
   private transient @Nullable EncodingTask single;
 
-  WordEncoding(JobContext context, EarlierRun vocabulary, EncodeOptions.Unknown unknown)
+  public WordEncoding(
+      JobContext context, EarlierRun vocabulary, Tokenizer tokenizer, boolean dropsUnknown)
       throws IOException {
     WordList words = read(vocabulary);
-    tokenizer = VocabDefinition.tokenizerOf(vocabulary);
+    this.tokenizer = tokenizer;
     ids = context.spark().broadcast(new WordIds(words));
     size = words.size();
-    unknownId = unknown == EncodeOptions.Unknown.DROP ? LineEncoder.DROP : unknownId(words);
+    unknownId = dropsUnknown ? LineEncoder.DROP : unknownId(words);
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
-  int unknownId() {
+  public int unknownId() {
     return unknownId;
   }
 
-  EncodingTask task(
+  public EncodingTask task(
       Iterator<TextChunk> chunks, boolean skipInvalid, int keptColumns, long[] counters) {
     LineEncoder encoder =
         new LineEncoder(tokenizer, ids.value(), unknownId, LONGEST_ROW, TaskMemory.tableBytes());

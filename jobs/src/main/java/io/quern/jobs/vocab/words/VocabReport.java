@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.words;
 
 import io.quern.core.text.CountHistogram;
 import io.quern.jobs.report.Chart;

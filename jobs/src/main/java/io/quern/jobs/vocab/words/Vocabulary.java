@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.words;
 
 import static org.apache.spark.sql.types.DataTypes.ByteType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -22,9 +22,9 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 
 /** Words in rank order, which gives their ids, and their Huffman tree. */
-record Vocabulary(WordList words, HuffmanTree tree) {
-  static final String TABLE = "words";
-  static final StructType SCHEMA =
+public record Vocabulary(WordList words, HuffmanTree tree) {
+  public static final String TABLE = "words";
+  public static final StructType SCHEMA =
       new StructType()
           .add("id", IntegerType, false)
           .add("word", StringType, false)
@@ -38,14 +38,14 @@ record Vocabulary(WordList words, HuffmanTree tree) {
 
   private record Slice(int firstId, WordList words) implements Serializable {}
 
-  static Vocabulary of(WordList ranked) {
+  public static Vocabulary of(WordList ranked) {
     return new Vocabulary(ranked, HuffmanTree.of(ranked.counts()));
   }
 
   /**
    * The rows of {@link #SCHEMA}. Executors expand the paths, which are many times the tree's size.
    */
-  JavaRDD<Row> rows(JobContext context) {
+  public JavaRDD<Row> rows(JobContext context) {
     int perCore = size() / context.parallelism();
     int waves = perCore / LARGEST_SLICE + 1;
     int step = Math.max(SMALLEST_SLICE, perCore / waves + 1);
@@ -72,7 +72,7 @@ record Vocabulary(WordList words, HuffmanTree tree) {
         .iterator();
   }
 
-  int size() {
+  public int size() {
     return words.size();
   }
 

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.words;
 
 import io.quern.core.text.WordList;
 import io.quern.jobs.output.OutputFile;
@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A vocabulary in the text files that a trainer reads. */
-enum Export {
+public enum Export {
   PADDLE,
   WORD2VEC,
   GLOVE;
@@ -20,7 +20,7 @@ enum Export {
   private static final String SENTENCE_END = "</s>";
   private static final int WORD2VEC_LONGEST_WORD = 98;
 
-  List<OutputFile> files(JobContext context, CodedWords coded) {
+  public List<OutputFile> files(JobContext context, CodedWords coded) {
     WordList words = coded.vocabulary().words();
     return switch (this) {
       case PADDLE -> paddle(context, coded.vocabulary(), "export/paddle/dict");
@@ -30,7 +30,7 @@ enum Export {
   }
 
   /** The dictionary of this name, and its two tables. */
-  static List<OutputFile> paddle(JobContext context, Vocabulary vocabulary, String name) {
+  public static List<OutputFile> paddle(JobContext context, Vocabulary vocabulary, String name) {
     int width = Math.max(PADDLE_WIDTH, vocabulary.longestCode());
     if (width > PADDLE_WIDTH) {
       context.warn(

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.words;
 
 import io.quern.core.text.RunSplitter;
 import io.quern.core.text.Tokenizer;
@@ -19,16 +19,16 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
 /** A word list: one word a line, alone or with its count. */
-final class Dictionary {
+public final class Dictionary {
   // As strings in a list and a set, at some eight bytes a line.
   private static final int MEMORY_PER_FILE_BYTE = 16;
 
   /** A list that a program gave. */
-  record Words(List<String> words) {}
+  public record Words(List<String> words) {}
 
   private Dictionary() {}
 
-  static List<String> read(JobContext context, InputFile file, ReadOptions options)
+  public static List<String> read(JobContext context, InputFile file, ReadOptions options)
       throws IOException {
     Memory.requireOnDriver(MEMORY_PER_FILE_BYTE * file.size(), "the word list " + file, "");
     List<String> words = new ArrayList<>();
@@ -56,7 +56,7 @@ final class Dictionary {
   }
 
   /** The words in the tokenizer's case and form, since that is how tokens are looked up. */
-  static WordIds ids(List<String> words, Tokenizer tokenizer) {
+  public static WordIds ids(List<String> words, Tokenizer tokenizer) {
     RunSplitter splitter = new RunSplitter(tokenizer);
     WordList folded = new WordList();
     words.stream()

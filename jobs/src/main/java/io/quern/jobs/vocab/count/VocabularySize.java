@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.count;
 
 import io.quern.core.huffman.HuffmanTree;
 import io.quern.core.text.CountHistogram;
@@ -10,7 +10,7 @@ import io.quern.jobs.run.Texts;
 /**
  * Judges from the histogram, before any word is collected, whether a vocabulary fits the driver.
  */
-final class VocabularySize {
+public final class VocabularySize {
   // The list and its copy while merging or slicing, and the tree with its broadcast copy.
   private static final int BYTES_PER_WORD = 72;
   private static final int COPIES_OF_TEXT = 3;
@@ -18,7 +18,7 @@ final class VocabularySize {
   private VocabularySize() {}
 
   /** Returns the lowest count that a kept word can have. */
-  static long requireFits(CountHistogram histogram, long minCount, int maxSize) {
+  public static long requireFits(CountHistogram histogram, long minCount, int maxSize) {
     long words = 0;
     long bytes = 0;
     long lowest = minCount;
@@ -47,7 +47,7 @@ final class VocabularySize {
     return lowest;
   }
 
-  static long driverBytes(long words, long bytes) {
+  public static long driverBytes(long words, long bytes) {
     return BYTES_PER_WORD * words + COPIES_OF_TEXT * bytes;
   }
 

@@ -1,8 +1,9 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.count;
 
 import io.quern.core.text.RunScanner;
 import io.quern.core.text.WordCounter;
 import io.quern.core.text.WordList;
+import io.quern.jobs.vocab.corpus.TextChunk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -14,11 +15,11 @@ import scala.Tuple2;
 /**
  * One task's count: a single table over all its chunks, drained into blocks whenever it is full.
  */
-final class CountingTask implements Closeable {
+public final class CountingTask implements Closeable {
   static final int LINE_FEEDS = 0;
-  static final int INVALID = 1;
-  static final int TOO_LONG = 2;
-  static final int COUNTERS = 3;
+  public static final int INVALID = 1;
+  public static final int TOO_LONG = 2;
+  public static final int COUNTERS = 3;
 
   // Java serialization holds on to the last hundred blocks of each shuffle stream.
   private static final int BLOCK_WORDS = 4096;
@@ -49,7 +50,7 @@ final class CountingTask implements Closeable {
   }
 
   /** The next block under its bucket's number, or null at the end. */
-  @Nullable Tuple2<Integer, WordList> next() throws IOException {
+  public @Nullable Tuple2<Integer, WordList> next() throws IOException {
     while (blocks.isEmpty() && !done) {
       do {
         done = !countNextBuffer();

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.corpus;
 
 import io.quern.jobs.input.Input;
 import io.quern.jobs.input.files.Format;
@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The text that a job reads: plain files, or one column of a table. */
-sealed interface Corpus {
+public sealed interface Corpus {
   /** What a scan of a table is taken to hold in each partition, where its size is unknown. */
   long PARTITION_BYTES = 256L << 20;
 

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.encode;
 
 import io.quern.core.text.LineEncoder;
 import io.quern.jobs.entry.Outcome;
@@ -6,6 +6,7 @@ import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.report.Values;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.vocab.corpus.Corpus;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,10 +14,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The summary and report of {@code encode}, from the counters of its tasks. */
-final class EncodeFindings {
+public final class EncodeFindings {
   private EncodeFindings() {}
 
-  static Outcome.Findings of(
+  public static Outcome.Findings of(
       JobContext context, Corpus corpus, WordEncoding encoding, long[] totals) {
     long[] lengths = Arrays.copyOfRange(totals, EncodingTask.LENGTHS, totals.length);
     long rows = Arrays.stream(lengths).sum();

@@ -1,17 +1,18 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.words;
 
 import io.quern.core.text.CountHistogram;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.vocab.count.WordCounts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A corpus's counts, and the kept words with their tree. */
-record CodedWords(WordCounts counts, Vocabulary vocabulary) {
+public record CodedWords(WordCounts counts, Vocabulary vocabulary) {
   /** Takes the option that cut the words, for the message if none is left. */
-  static CodedWords of(JobContext context, WordCounts counts, String threshold) {
+  public static CodedWords of(JobContext context, WordCounts counts, String threshold) {
     if (counts.kept().size() == 0) {
       throw empty(counts.histogram(), threshold);
     }
@@ -20,7 +21,7 @@ record CodedWords(WordCounts counts, Vocabulary vocabulary) {
   }
 
   /** The summary and the report, with no table or file yet. */
-  Outcome outcome() {
+  public Outcome outcome() {
     long keptTokens = vocabulary.tokens();
     long weightedLength = vocabulary.weightedLength();
     Map<String, Object> summary = new LinkedHashMap<>();

@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.corpus;
 
 import io.quern.core.text.Tokenizer;
 import io.quern.jobs.run.JobContext;
@@ -6,8 +6,8 @@ import io.quern.jobs.run.Texts;
 import java.util.Map;
 
 /** What was left out of a corpus. */
-record Skipped(long records, long invalid, long tooLong) {
-  void warn(JobContext context) {
+public record Skipped(long records, long invalid, long tooLong) {
+  public void warn(JobContext context) {
     if (records > 0) {
       context.warn("Skipped %s of broken JSON.".formatted(Texts.count(records, "line")));
     }
@@ -23,8 +23,22 @@ record Skipped(long records, long invalid, long tooLong) {
     }
   }
 
-  void addTo(Map<String, Object> summary) {
+  /** Warns of what BPE left out, which is bytes and never a word, and adds it to a summary. */
+  public static void reportBytes(
+      JobContext context, Corpus corpus, long bytes, Map<String, Object> summary) {
+    corpus.skipped(context, 0, 0).addRecordsTo(summary);
+    summary.put("skipped_invalid_bytes", bytes);
+    if (bytes > 0) {
+      context.warn("Skipped %s not in the encoding.".formatted(Texts.count(bytes, "byte")));
+    }
+  }
+
+  private void addRecordsTo(Map<String, Object> summary) {
     summary.put("skipped_records", records);
+  }
+
+  public void addTo(Map<String, Object> summary) {
+    addRecordsTo(summary);
     summary.put("skipped_invalid_tokens", invalid);
     summary.put("skipped_long_tokens", tooLong);
   }

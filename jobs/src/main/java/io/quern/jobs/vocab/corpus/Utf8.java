@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.corpus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

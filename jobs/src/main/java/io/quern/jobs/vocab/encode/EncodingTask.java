@@ -1,7 +1,8 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.encode;
 
 import io.quern.core.text.LineEncoder;
 import io.quern.core.text.RunScanner;
+import io.quern.jobs.vocab.corpus.TextChunk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -12,16 +13,16 @@ import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
 
 /** One task's encoding: its chunks' rows, a buffer of text at a time. */
-final class EncodingTask implements Closeable {
+public final class EncodingTask implements Closeable {
   static final int KNOWN = 0;
-  static final int UNKNOWN = 1;
-  static final int INVALID = 2;
-  static final int TOO_LONG = 3;
+  public static final int UNKNOWN = 1;
+  public static final int INVALID = 2;
+  public static final int TOO_LONG = 3;
 
   /** Counter {@code LENGTHS + b} counts the rows whose number of ids has b bits. */
   static final int LENGTHS = 4;
 
-  static final int COUNTERS = LENGTHS + Integer.SIZE;
+  public static final int COUNTERS = LENGTHS + Integer.SIZE;
 
   private final Iterator<TextChunk> chunks;
   private final RunScanner scanner;
@@ -49,7 +50,7 @@ final class EncodingTask implements Closeable {
   }
 
   /** The next row, or null at the end. */
-  @Nullable Row next() throws IOException {
+  public @Nullable Row next() throws IOException {
     while (rows.isEmpty() && (file != null || chunks.hasNext())) {
       TextChunk chunk = file != null ? file : chunks.next();
       if (chunk instanceof TextChunk.OfFile lines) {
@@ -71,7 +72,7 @@ final class EncodingTask implements Closeable {
   private void encodeNextBuffer(TextChunk.OfFile lines) throws IOException {
     if (file == null) {
       file = lines;
-      open = lines.openLines(scanner);
+      open = lines.openLines(scanner::open);
       encoder.start(scanner.base());
     }
     String source = lines.piece().file().name();
@@ -88,7 +89,7 @@ final class EncodingTask implements Closeable {
   }
 
   /** A record stays one row however long it is: it was one value in memory already. */
-  int[] ids(TextChunk.OfRecord record) throws IOException {
+  public int[] ids(TextChunk.OfRecord record) throws IOException {
     record.openWords(scanner).close();
     while (scanner.next()) {
       encoder.addRecord(scanner);

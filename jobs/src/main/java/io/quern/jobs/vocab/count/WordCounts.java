@@ -1,4 +1,4 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.count;
 
 import io.quern.core.text.CountHistogram;
 import io.quern.core.text.RunScanner;
@@ -11,6 +11,10 @@ import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
+import io.quern.jobs.vocab.corpus.Corpus;
+import io.quern.jobs.vocab.corpus.Skipped;
+import io.quern.jobs.vocab.corpus.TaskMemory;
+import io.quern.jobs.vocab.corpus.TextChunk;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -28,7 +32,7 @@ import scala.Tuple2;
  *
  * @param kept in rank order
  */
-record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipped skipped) {
+public record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipped skipped) {
   // Each task pays for every distinct word that it meets, so few long tasks are cheapest.
   private static final long LARGEST_TASK_BYTES = 2L << 30;
 
@@ -43,7 +47,7 @@ record WordCounts(WordList kept, CountHistogram histogram, long lineFeeds, Skipp
   private record Share(CountHistogram histogram, WordList kept, boolean overflowed)
       implements Serializable {}
 
-  static WordCounts of(
+  public static WordCounts of(
       JobContext context,
       Corpus corpus,
       Tokenizer tokenizer,

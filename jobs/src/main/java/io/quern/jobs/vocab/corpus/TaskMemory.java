@@ -1,11 +1,11 @@
-package io.quern.jobs.vocab;
+package io.quern.jobs.vocab.corpus;
 
 import io.quern.jobs.run.Memory;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 
 /** How much a task's table of words may hold. */
-final class TaskMemory {
+public final class TaskMemory {
   // The table, the copy made when it grows, and the blocks that it is drained into.
   private static final int COPIES = 3;
   private static final long SMALLEST = 16L << 20;
@@ -16,7 +16,7 @@ final class TaskMemory {
   private TaskMemory() {}
 
   /** Inside a task: its share of this JVM, or the setting {@code spark.quern.tableSize}. */
-  static long tableBytes() {
+  public static long tableBytes() {
     SparkConf conf = SparkEnv.get().conf();
     int tasks = conf.getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
     long share = Math.min(LARGEST, Math.max(SMALLEST, Memory.available() / tasks / COPIES));

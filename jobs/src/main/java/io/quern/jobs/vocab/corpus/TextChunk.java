@@ -1,0 +1,124 @@
+package io.quern.jobs.vocab.corpus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quern.core.pieces.DocumentReader;
+import io.quern.core.text.RunScanner;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.Objects;
+import org.apache.hadoop.fs.FSDataInputStream;
+
+/** A stretch of a corpus inside a task: a piece of a text file, or one record's text. */
+public sealed interface TextChunk {
+  String SKIP_HINT = ", or pass over such text with --skip-invalid";
+
+  /** Starts the scanner on the words that begin in this chunk. */
+  Closeable openWords(RunScanner scanner) throws IOException;
+
+  /** Starts the reader on this chunk's share of the documents, which may be part of a line. */
+  Closeable openDocuments(DocumentReader reader) throws IOException;
+
+  /** The failure for bytes that are not text. */
+  JobFailure undecodable() throws IOException;
+
+  /** A failure that says where this chunk is. */
+  JobFailure bad(String problem);
+
+  /** Moves on a reader that was started on this chunk. */
+  default boolean advance(DocumentReader reader) throws IOException {
+    try {
+      return reader.next();
+    } catch (DocumentReader.TooLongException e) {
+      throw bad(
+          "a line runs on for over %d MiB with no place to cut it. Break it into shorter lines."
+              .formatted(DocumentReader.LONGEST_PART >> 20));
+    }
+  }
+
+  /** The {@code open} of a scanner or a reader. */
+  interface Opener {
+    void open(InputStream in, long origin, long start, long end);
+  }
+
+  record OfFile(Storage storage, Piece piece, Charset charset) implements TextChunk {
+    @Override
+    public Closeable openWords(RunScanner scanner) throws IOException {
+      return openRange(scanner::open, RunScanner.LOOK_BACK);
+    }
+
+    @Override
+    public Closeable openDocuments(DocumentReader reader) throws IOException {
+      return openRange(reader::open, DocumentReader.LOOK_BACK);
+    }
+
+    /** Opens the lines that begin in this chunk. */
+    public Closeable openLines(Opener opener) throws IOException {
+      InputStream in =
+          charset.equals(UTF_8)
+              ? piece.bytes(storage)
+              : Utf8.stream(piece.markedText(storage, charset));
+      opener.open(in, piece.firstLineStart(storage), 0, Long.MAX_VALUE);
+      return in;
+    }
+
+    @Override
+    public JobFailure undecodable() throws IOException {
+      // The bytes may lie in a line that starts in an earlier piece.
+      return Piece.whole(piece.file()).undecodable(storage, charset, SKIP_HINT);
+    }
+
+    @Override
+    public JobFailure bad(String problem) {
+      return JobFailure.badInput(piece.file() + ": " + problem);
+    }
+
+    private Closeable openRange(Opener opener, int lookBack) throws IOException {
+      if (piece.start() == 0 && piece.endsFile()) {
+        return openLines(opener);
+      }
+      long origin = Math.max(0, piece.start() - lookBack);
+      FSDataInputStream in = piece.file().openStored(storage);
+      in.seek(origin);
+      opener.open(in, origin, piece.start(), piece.end());
+      return in;
+    }
+  }
+
+  /** The text is the row's first cell. */
+  record OfRecord(TableRow row) implements TextChunk {
+    @Override
+    public Closeable openWords(RunScanner scanner) {
+      InputStream in = new ByteArrayInputStream(bytes());
+      scanner.open(in, 0, 0, Long.MAX_VALUE);
+      return in;
+    }
+
+    @Override
+    public Closeable openDocuments(DocumentReader reader) {
+      reader.openRecord(bytes());
+      return () -> {};
+    }
+
+    @Override
+    public JobFailure undecodable() {
+      return bad("the text holds half of a surrogate pair. Mend it" + SKIP_HINT + ".");
+    }
+
+    @Override
+    public JobFailure bad(String problem) {
+      return row.bad(problem);
+    }
+
+    private byte[] bytes() {
+      return Utf8.bytes(Objects.toString(row.text(0), ""));
+    }
+  }
+}
