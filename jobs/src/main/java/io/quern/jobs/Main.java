@@ -2,6 +2,7 @@ package io.quern.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quern.jobs.command.Emergencies;
 import io.quern.jobs.command.Invocation;
 import io.quern.jobs.run.Progress;
 import java.io.PrintWriter;
@@ -16,7 +17,11 @@ public final class Main {
     Locale.setDefault(Locale.ROOT);
     PrintWriter out = new PrintWriter(System.out, true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
-    int status = run(List.of(arguments), out, err);
+    Invocation invocation = invocation(out, err);
+    Emergencies.watch(invocation);
+    int status = invocation.run(List.of(arguments));
+    out.flush();
+    err.flush();
     // YARN takes any System.exit, even with 0, for a failure.
     if (status != 0) {
       System.exit(status);
@@ -25,12 +30,16 @@ public final class Main {
 
   /** Runs a command line in this process, on the running Spark if there is one. */
   public static int run(List<String> arguments, PrintWriter out, PrintWriter err) {
-    // Java cannot tell whether standard error is a terminal, so the launcher says.
-    Progress progress =
-        Boolean.getBoolean("quern.terminal") ? Progress.bar(err) : Progress.lines(err);
-    int status = new Invocation(Jobs.ALL, out, err, progress).run(arguments);
+    int status = invocation(out, err).run(arguments);
     out.flush();
     err.flush();
     return status;
+  }
+
+  private static Invocation invocation(PrintWriter out, PrintWriter err) {
+    // Java cannot tell whether standard error is a terminal, so the launcher says.
+    Progress progress =
+        Boolean.getBoolean("quern.terminal") ? Progress.bar(err) : Progress.lines(err);
+    return new Invocation(Jobs.ALL, out, err, progress);
   }
 }

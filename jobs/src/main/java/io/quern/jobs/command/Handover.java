@@ -3,6 +3,7 @@ package io.quern.jobs.command;
 import io.quern.jobs.entry.Ending;
 import io.quern.jobs.output.FileSet;
 import io.quern.jobs.output.Json;
+import io.quern.jobs.run.Failures;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.security.AccessControlException;
 
 /**
  * Brings a run's ending back from a driver in cluster mode, whose status spark-submit loses.
@@ -49,7 +49,7 @@ final class Handover {
       storage.create(file).close();
       storage.delete(file);
     } catch (IOException e) {
-      if (!Storage.isLocal(file) && !(e instanceof AccessControlException)) {
+      if (!Storage.isLocal(file) && Failures.denial(e).isEmpty()) {
         throw e; // A remote store may only be unreachable for now.
       }
       throw JobFailure.usage(

@@ -5,22 +5,20 @@ import io.quern.jobs.entry.Ending;
 import io.quern.jobs.entry.Execution;
 import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.option.Options;
-import io.quern.jobs.output.FileSet;
-import io.quern.jobs.output.Json;
-import io.quern.jobs.report.Values;
 import io.quern.jobs.run.Build;
+import io.quern.jobs.run.Failures;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.run.Secrets;
 import io.quern.jobs.run.Storage;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -35,10 +33,13 @@ public final class Invocation {
         throws IOException;
   }
 
+  private record Running(SparkRuntime runtime, Conclusion conclusion) {}
+
   private final Catalogue jobs;
   private final PrintWriter out;
   private final PrintWriter err;
   private final Progress progress;
+  private volatile @Nullable Running running;
 
   public Invocation(Catalogue jobs, PrintWriter out, PrintWriter err, Progress progress) {
     this.jobs = jobs;
@@ -79,32 +80,53 @@ public final class Invocation {
     String job = arguments.get(0);
     List<String> options = new ArrayList<>(arguments.subList(1, arguments.size()));
     try (SparkRuntime runtime = new SparkRuntime(progress)) {
+      Conclusion conclusion = new Conclusion(options, runtime.storage(), out, err);
+      running = new Running(runtime, conclusion);
       Ending ending;
       try {
         JobParser parser = new JobParser(jobs.named(job));
         ending = step.take(parser.job(), parse(parser, options, runtime), runtime);
       } catch (Throwable thrown) { // Errors too: an OutOfMemoryError still gets a result file.
-        ending = explain(thrown, job);
+        ending = conclusion.interruption().orElseGet(() -> explain(thrown, job, runtime));
       }
       if (ending == null) {
         return 0;
       }
       progress.finish();
-      print(ending);
-      return writeResult(runtime.storage(), options, ending) || ending.status() != 0
-          ? ending.status()
-          : 1;
+      return conclusion.reach(ending);
     }
+  }
+
+  /** Ends the run from another thread, and returns the exit status. */
+  int stop(Ending reason) {
+    Running now = running;
+    progress.finish();
+    return now == null ? reason.status() : now.conclusion().interrupt(reason, now.runtime()::close);
+  }
+
+  Ending outOfMemory() {
+    Running now = running;
+    boolean local = now == null || now.runtime().isLocal();
+    return Ending.failed(
+        JobFailure.Kind.INPUT.status(),
+        "Out of memory in the phase '%s', with a driver heap of %d MiB. Raise --driver-memory%s. %s"
+            .formatted(
+                progress.phase(),
+                Memory.heapMib(),
+                local ? "" : " or --executor-memory",
+                progress.lighterWay())
+            .strip());
   }
 
   private static Ending execute(JobDefinition job, Options options, SparkRuntime runtime)
       throws IOException {
     String result = Objects.toString(options.find(JobParser.RESULT), "");
+    JobContext context = runtime.context(job.name());
+    if (runtime.mustStartAtOnce()) {
+      context.spark();
+    }
     return Execution.publish(
-        runtime.context(job.name()),
-        job,
-        options,
-        result.isEmpty() ? null : runtime.storage().resolve(result));
+        context, job, options, result.isEmpty() ? null : runtime.storage().resolve(result));
   }
 
   private @Nullable Ending place(JobDefinition job, Options options, SparkRuntime runtime)
@@ -141,8 +163,8 @@ public final class Invocation {
     return text.append("\nquern JOB --help lists a job's options.\n").toString();
   }
 
-  private Ending explain(Throwable thrown, String job) {
-    JobFailure failure = JobFailure.within(thrown).orElse(null);
+  private Ending explain(Throwable thrown, String job, SparkRuntime runtime) {
+    JobFailure failure = Failures.mendable(thrown).orElse(null);
     if (failure != null) {
       return Ending.failed(failure.kind().status(), String.valueOf(failure.getMessage()));
     } else if (thrown instanceof ParameterException wrong) {
@@ -155,51 +177,22 @@ public final class Invocation {
           JobFailure.Kind.USAGE.status(),
           Secrets.hide("%s\n%sSee quern %s --help.".formatted(wrong.getMessage(), hint, job)));
     }
-    progress.say(Secrets.hide(ExceptionUtils.getStackTrace(thrown)));
-    return Ending.failed(1, Secrets.hide(ExceptionUtils.getRootCauseMessage(thrown)));
-  }
-
-  private void print(Ending ending) {
-    ending
-        .summary()
-        .forEach((name, value) -> out.println(name.replace('_', ' ') + ": " + Values.show(value)));
-    out.flush();
-    err.println(ending.status() == 0 ? ending.message() : "Error: " + ending.message());
-    err.flush();
-  }
-
-  /**
-   * Writes the file that the options name, even where they did not parse. Returns false on failure.
-   */
-  private boolean writeResult(Storage storage, List<String> options, Ending ending) {
-    String path = resultPath(options);
-    if (path.isEmpty()) {
-      return true;
+    Throwable cause = ExceptionUtils.getRootCause(thrown);
+    // A full disk or a lost connection is no fault in the code, so its trace tells the user
+    // nothing.
+    boolean outside = cause instanceof IOException || Failures.isOutOfMemory(thrown);
+    if (!outside || runtime.isVerbose()) {
+      progress.say(Secrets.hide(ExceptionUtils.getStackTrace(thrown)));
     }
-    try {
-      Path file = storage.resolve(path);
-      Path partial = FileSet.partial(file);
-      try (OutputStream stream = storage.create(partial)) {
-        Json.MAPPER.writeValue(stream, ending);
-      }
-      storage.move(partial, file);
-      return true;
-    } catch (IOException | JobFailure e) {
-      err.println(
-          Secrets.hide("Error: --result %s cannot be written: %s".formatted(path, e.getMessage())));
-      return false;
+    if (Failures.isOutOfMemory(thrown)) {
+      return outOfMemory();
     }
-  }
-
-  private static String resultPath(List<String> options) {
-    String flag = JobParser.RESULT.toString();
-    for (int i = 0; i < options.size(); i++) {
-      if (options.get(i).startsWith(flag + "=")) {
-        return options.get(i).substring(flag.length() + 1);
-      } else if (options.get(i).equals(flag) && i + 1 < options.size()) {
-        return options.get(i + 1);
-      }
-    }
-    return "";
+    return Ending.failed(
+        1,
+        Secrets.hide(
+            outside
+                ? "Reading or writing failed in the phase '%s': %s. --verbose shows more."
+                    .formatted(progress.phase(), Failures.firstLine(cause))
+                : ExceptionUtils.getRootCauseMessage(thrown)));
   }
 }

@@ -4,7 +4,7 @@ import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Progress;
 import io.quern.jobs.run.SqlSettings;
 import io.quern.jobs.run.Storage;
-import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -12,31 +12,35 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** Starts Spark for a command, with the settings that results depend on. */
 final class SparkRuntime implements AutoCloseable {
-  // These log each failed task with its stack trace; the command reports the cause once.
-  private static final List<String> TASK_FAILURE_LOGGERS =
-      List.of(
-          "org.apache.spark.executor.Executor",
-          "org.apache.spark.scheduler.TaskSetManager",
-          "org.apache.spark.sql.execution.datasources.FileFormatWriter",
-          "org.apache.spark.util.Utils");
+  // Spark logs each failure many times, with stack traces, and the command reports its cause once.
+  // These few say why a job waits for executors, or why the cluster ended it.
+  private static final Map<String, Level> STILL_LOGGED =
+      Map.of(
+          "org.apache.spark.scheduler.TaskSchedulerImpl", Level.WARN,
+          "org.apache.spark.scheduler.cluster", Level.ERROR,
+          "org.apache.spark.deploy", Level.ERROR,
+          "io.quern", Level.ERROR);
 
   private final SparkConf conf = new SparkConf();
   private final Storage storage;
   private final Progress progress;
-  private @Nullable SparkContext started;
-  private boolean owned;
+  private volatile @Nullable SparkContext started;
+  private volatile boolean owned;
+  private boolean verbose;
 
   SparkRuntime(Progress progress) {
     this.progress = progress;
-    Configuration hadoop = new Configuration();
-    for (Tuple2<String, String> setting : conf.getAllWithPrefix("spark.hadoop.")) {
-      hadoop.set(setting._1(), setting._2());
+    // As Spark makes it, with the AWS_* variables, but without starting Spark.
+    Configuration hadoop = SparkHadoopUtil.get().newConfiguration(conf);
+    for (Tuple2<String, String> setting : conf.getAllWithPrefix("spark.sql.")) {
+      hadoop.set("spark.sql." + setting._1(), setting._2());
     }
     this.storage = new Storage(hadoop);
   }
@@ -47,12 +51,25 @@ final class SparkRuntime implements AutoCloseable {
 
   void setVerbose(boolean verbose) {
     conf.log(); // Spark installs its default logging on first use, which would undo what follows.
-    Configurator.setRootLevel(verbose ? Level.INFO : Level.ERROR);
+    this.verbose = verbose;
+    Configurator.setRootLevel(verbose ? Level.INFO : Level.FATAL);
     if (!verbose) {
-      TASK_FAILURE_LOGGERS.forEach(logger -> Configurator.setLevel(logger, Level.OFF));
-      // It says why a job waits for executors.
-      Configurator.setLevel("org.apache.spark.scheduler.TaskSchedulerImpl", Level.WARN);
+      Configurator.setLevel(STILL_LOGGED);
     }
+  }
+
+  boolean isVerbose() {
+    return verbose;
+  }
+
+  boolean isLocal() {
+    return conf.get("spark.master", "local").matches("local(\\[.*)?");
+  }
+
+  /** YARN fails a driver that has no context after 100 seconds, or that ends without one. */
+  boolean mustStartAtOnce() {
+    return conf.get("spark.master", "").equals("yarn")
+        && conf.get("spark.submit.deployMode", "").equals("cluster");
   }
 
   JobContext context(String job) {
@@ -65,10 +82,15 @@ final class SparkRuntime implements AutoCloseable {
       conf.setAppName("quern " + job);
     }
     conf.set("spark.ui.showConsoleProgress", "false");
+    if (isLocal()) {
+      // Else a task that runs out of memory ends this whole process, with no result.
+      conf.setIfMissing("spark.executor.killOnFatalError.depth", "0");
+    }
     owned = SparkEnv.get() == null;
-    started = SparkContext.getOrCreate(conf);
-    started.addSparkListener(progress);
-    return JavaSparkContext.fromSparkContext(started);
+    SparkContext spark = SparkContext.getOrCreate(conf);
+    spark.addSparkListener(progress);
+    started = spark;
+    return JavaSparkContext.fromSparkContext(spark);
   }
 
   private static SparkSession sql() {
@@ -81,10 +103,11 @@ final class SparkRuntime implements AutoCloseable {
   /** Stops Spark, unless it was running before this command. */
   @Override
   public void close() {
-    if (started != null) {
-      started.removeSparkListener(progress);
+    SparkContext spark = started;
+    if (spark != null) {
+      spark.removeSparkListener(progress);
       if (owned) {
-        started.stop();
+        spark.stop();
       }
     }
   }

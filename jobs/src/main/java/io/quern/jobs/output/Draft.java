@@ -25,22 +25,26 @@ import org.apache.spark.sql.types.StructType;
 public final class Draft {
   private record Part(long receipt, long rows) implements Serializable {}
 
+  // For the benchmark that keeps the direct writer honest.
+  private static final String SPARKS_WRITER = "spark.quern.sparksWriter";
+
   private final JobContext context;
   private final Storage storage;
   private final Path folder;
   private final TaskFiles taskFiles;
   private final Map<String, Manifest.TableEntry> tables = new LinkedHashMap<>();
 
-  Draft(JobContext context, Path folder, Path scratch) {
+  Draft(JobContext context, Path folder, TaskFiles taskFiles) {
     this.context = context;
     this.storage = context.storage();
     this.folder = folder;
-    this.taskFiles = new TaskFiles(scratch);
+    this.taskFiles = taskFiles;
   }
 
   public void write(Contents contents) throws IOException {
     for (OutputTable table : contents.tables().values()) {
       context.phase("Writing the table " + table.name());
+      context.progress().lighterWay(table.lighterWay());
       record(table, write(table));
     }
     if (!contents.driverFiles().isEmpty() || !contents.taskFiles().isEmpty()) {
@@ -83,7 +87,10 @@ public final class Draft {
     if (table.isOnDriver()) {
       return writeOnDriver(table, table.iterator());
     }
-    return ParquetSchema.isPlain(table.schema()) ? writeDirectly(table) : writeWithSql(table);
+    boolean direct =
+        ParquetSchema.isPlain(table.schema())
+            && !context.spark().sc().conf().getBoolean(SPARKS_WRITER, false);
+    return direct ? writeDirectly(table) : writeWithSql(table);
   }
 
   private long writeOnDriver(OutputTable table, Iterator<Row> rows) throws IOException {
@@ -118,18 +125,23 @@ public final class Draft {
     return parts.stream().mapToLong(Part::rows).sum();
   }
 
-  /** For the types that only a user's own Parquet or catalog table brings. */
+  /**
+   * For the types and the column metadata that only a user's own Parquet or catalog table brings.
+   */
   private long writeWithSql(OutputTable table) throws IOException {
+    TaskFiles tries = taskFiles;
     TaskCounters<Row> counted =
         TaskCounters.over(
             table.rdd(),
             1,
-            (rows, count) ->
-                Tasks.until(
-                    () -> {
-                      count[0] += rows.hasNext() ? 1 : 0;
-                      return rows.hasNext() ? rows.next() : null;
-                    }));
+            (rows, count) -> {
+              tries.requireDriversDisk();
+              return Tasks.until(
+                  () -> {
+                    count[0] += rows.hasNext() ? 1 : 0;
+                    return rows.hasNext() ? rows.next() : null;
+                  });
+            });
     Path path = Storage.child(folder, table.name());
     context.sql().createDataFrame(counted.rdd(), table.schema()).write().parquet(path.toString());
     for (FileStatus entry : storage.list(path)) {

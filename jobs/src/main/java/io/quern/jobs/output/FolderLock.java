@@ -91,7 +91,7 @@ final class FolderLock {
     return file.toFile().length() == channel.size();
   }
 
-  private static Closeable byCreating(FileSystem system, Path file) throws IOException {
+  static Closeable byCreating(FileSystem system, Path file) throws IOException {
     while (true) {
       try {
         system.create(file, false).close();
@@ -109,9 +109,15 @@ final class FolderLock {
 
   private static void waitOrBreak(FileSystem system, Path file) throws IOException {
     try {
-      if (System.currentTimeMillis() - system.getFileStatus(file).getModificationTime()
-          > EXPIRY.toMillis()) {
-        system.delete(file, false);
+      long taken = system.getFileStatus(file).getModificationTime();
+      if (System.currentTimeMillis() - taken > EXPIRY.toMillis()) {
+        // Those who saw this same dead lock take turns, so that none removes the one that follows
+        // it.
+        try (Closeable unused = byCreating(system, file.suffix("." + taken))) {
+          if (system.getFileStatus(file).getModificationTime() == taken) {
+            system.delete(file, false);
+          }
+        }
       }
       LockSupport.parkNanos(POLL.toNanos());
     } catch (FileNotFoundException released) {

@@ -1,5 +1,6 @@
 package io.quern.jobs.output;
 
+import io.quern.jobs.run.Failures;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
@@ -13,15 +14,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
 /** One run's claim on an output folder: whether it may write there, its attempt, and publishing. */
 public final class OutputFolder implements Closeable {
   static final String STARTED = "STARTED";
+
+  // What the Finder and Hadoop's copying leave in any folder.
+  private static final Pattern LITTER = Pattern.compile("(.*/)?\\.(DS_Store|[^/]*\\.crc)");
 
   /**
    * What a run may do to an earlier run in its folder.
@@ -46,8 +51,7 @@ public final class OutputFolder implements Closeable {
   private final Policy policy;
   private final Publication publication;
   private final Path attempt;
-  private final Set<String> tolerated =
-      new HashSet<>(Set.of(Publication.ATTEMPTS, FolderLock.FILE, ".DS_Store"));
+  private final Set<String> tolerated = new HashSet<>(Set.of(Publication.ATTEMPTS));
   private boolean started;
   private boolean madeFolder;
 
@@ -70,10 +74,14 @@ public final class OutputFolder implements Closeable {
 
   /** The run that is there, if it makes this one needless. Fails if this one may not be written. */
   public Optional<Manifest> upToDate() throws IOException {
-    if (storage.exists(folder) && storage.fileSystem(folder).getFileStatus(folder).isFile()) {
-      throw JobFailure.usage("--output needs a folder, and %s is a file.".formatted(this));
+    try {
+      if (storage.exists(folder) && storage.fileSystem(folder).getFileStatus(folder).isFile()) {
+        throw JobFailure.usage("--output needs a folder, and %s is a file.".formatted(this));
+      }
+      return publication.settled(this::judge);
+    } catch (IOException e) {
+      throw unwritable(e);
     }
-    return publication.settled(this::judge);
   }
 
   public Draft start() throws IOException {
@@ -87,13 +95,12 @@ public final class OutputFolder implements Closeable {
             return storage.fileSystem(attempt).mkdirs(new Path(attempt, Publication.NEW));
           });
     } catch (IOException e) {
-      if (!Storage.isLocal(folder) && !(e instanceof AccessControlException)) {
-        throw e; // A remote store may only be unreachable for now.
-      }
-      throw JobFailure.usage(
-          "%s cannot be written (%s). Choose another --output.".formatted(this, e.getMessage()));
+      throw unwritable(e);
     }
-    return new Draft(context, new Path(attempt, Publication.NEW), new Path(attempt, "tasks"));
+    return new Draft(
+        context,
+        new Path(attempt, Publication.NEW),
+        new TaskFiles(storage, new Path(attempt, "tasks"), new Path(attempt, STARTED)));
   }
 
   /** Ends a draft by writing its manifest. */
@@ -159,6 +166,15 @@ public final class OutputFolder implements Closeable {
     }
   }
 
+  private JobFailure unwritable(IOException e) throws IOException {
+    if (!Storage.isLocal(folder) && Failures.denial(e).isEmpty()) {
+      throw e; // A remote store may only be unreachable for now.
+    }
+    return JobFailure.usage(
+        "%s cannot be written (%s). Choose another --output."
+            .formatted(this, Failures.firstLine(e)));
+  }
+
   private Optional<Manifest> judge() throws IOException {
     Manifest earlier = Manifest.read(storage, folder).orElse(null);
     if (earlier == null) {
@@ -173,16 +189,34 @@ public final class OutputFolder implements Closeable {
     Optional<String> difference =
         Optional.ofNullable(policy.whyNeverSame())
             .or(() -> identity.differenceFrom(earlier.identity()));
-    if (difference.isEmpty()) {
-      return PublishedRun.damage(storage, folder, earlier).isEmpty()
-          ? Optional.of(earlier)
-          : Optional.empty();
-    } else if (policy.replaces()) {
-      return Optional.empty();
+    if (difference.isEmpty() && PublishedRun.damage(storage, folder, earlier).isEmpty()) {
+      return Optional.of(earlier);
+    } else if (difference.isPresent() && !policy.replaces()) {
+      throw JobFailure.usage(
+          "%s holds another run: %s. Give --overwrite to replace it."
+              .formatted(this, difference.get()));
     }
-    throw JobFailure.usage(
-        "%s holds another run: %s. Give --overwrite to replace it."
-            .formatted(this, difference.get()));
+    requireOnlyItsOwnFiles(earlier);
+    return Optional.empty();
+  }
+
+  /** A run's folders are replaced whole. */
+  private void requireOnlyItsOwnFiles(Manifest earlier) throws IOException {
+    Set<String> replaced = Publication.entries(earlier);
+    List<String> added =
+        PublishedRun.sizes(storage, folder).keySet().stream()
+            .filter(file -> replaced.contains(StringUtils.substringBefore(file, "/")))
+            .filter(file -> !earlier.files().containsKey(file) && !LITTER.matcher(file).matches())
+            .toList();
+    if (!added.isEmpty()) {
+      throw inTheWay(added);
+    }
+  }
+
+  private JobFailure inTheWay(List<String> names) {
+    return JobFailure.usage(
+        "%s holds %s, which Quern did not write and would replace. Move it away."
+            .formatted(this, Texts.quoteAll(names)));
   }
 
   private void requireRoomFor(Manifest manifest) throws IOException {
@@ -190,9 +224,7 @@ public final class OutputFolder implements Closeable {
         strangers(Manifest.read(storage, folder).map(Publication::entries).orElse(Set.of()));
     inTheWay.retainAll(Publication.entries(manifest));
     if (!inTheWay.isEmpty()) {
-      throw JobFailure.usage(
-          "%s holds %s, which Quern did not write and would replace. Move it away."
-              .formatted(this, Texts.quoteAll(inTheWay)));
+      throw inTheWay(inTheWay);
     }
   }
 
@@ -200,7 +232,10 @@ public final class OutputFolder implements Closeable {
     List<String> names = new ArrayList<>();
     for (FileStatus entry : storage.list(folder)) {
       String name = entry.getPath().getName();
-      if (!known.contains(name) && !tolerated.contains(name)) {
+      if (!known.contains(name)
+          && !tolerated.contains(name)
+          && !name.startsWith(FolderLock.FILE)
+          && !LITTER.matcher(name).matches()) {
         names.add(name);
       }
     }

@@ -18,30 +18,29 @@ public final class OutputTable {
   private final StructType schema;
   private final @Nullable Supplier<Stream<Row>> driverRows;
   private final @Nullable Supplier<JavaRDD<Row>> executorRows;
-  private final Supplier<Optional<Dataset<Row>>> query;
+  private Supplier<Optional<Dataset<Row>>> query = Optional::empty;
+  private String lighterWay = "";
 
   private OutputTable(
       String name,
       StructType schema,
       @Nullable Supplier<Stream<Row>> driverRows,
-      @Nullable Supplier<JavaRDD<Row>> executorRows,
-      Supplier<Optional<Dataset<Row>>> query) {
+      @Nullable Supplier<JavaRDD<Row>> executorRows) {
     this.name = name;
     this.schema = schema;
     this.driverRows = driverRows;
     this.executorRows = executorRows;
-    this.query = query;
   }
 
   /** One file. The columns are plain values, or Java arrays of them. */
   public static OutputTable onDriver(String name, StructType schema, Supplier<Stream<Row>> rows) {
-    return new OutputTable(name, schema, rows, null, Optional::empty);
+    return new OutputTable(name, schema, rows, null);
   }
 
   /** A file for each partition. An array is a Java array, or whatever Spark itself put there. */
   public static OutputTable onExecutors(
       String name, StructType schema, Supplier<JavaRDD<Row>> rows) {
-    return new OutputTable(name, schema, null, rows, Optional::empty);
+    return new OutputTable(name, schema, null, rows);
   }
 
   public static OutputTable of(String name, Dataset<Row> rows) {
@@ -50,7 +49,18 @@ public final class OutputTable {
 
   /** Gives callers the same rows as a query that Spark can optimise, where there is one. */
   public OutputTable asQuery(Supplier<Optional<Dataset<Row>>> sameRows) {
-    return new OutputTable(name, schema, driverRows, executorRows, sameRows);
+    query = sameRows;
+    return this;
+  }
+
+  /** Says in a sentence how to do without the table, should writing it run out of memory. */
+  public OutputTable orElse(String sentence) {
+    lighterWay = sentence;
+    return this;
+  }
+
+  String lighterWay() {
+    return lighterWay;
   }
 
   public String name() {

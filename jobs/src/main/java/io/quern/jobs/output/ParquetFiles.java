@@ -15,7 +15,6 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.api.InitContext;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
@@ -31,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Single Parquet files of plain columns, without the seconds that Spark SQL takes to start. */
 final class ParquetFiles {
-  // Half of Parquet's default, since every running task buffers one.
-  private static final long ROW_GROUP_BYTES = 64L << 20;
-  private static final int ROWS_BETWEEN_CHECKS = 100;
 
   private ParquetFiles() {}
 
@@ -44,20 +40,24 @@ final class ParquetFiles {
     MessageType stored = ParquetSchema.of(Arrays.stream(schema.fields()));
     CodecFactory codecs =
         new CodecFactory(storage.configuration(), ParquetProperties.DEFAULT_PAGE_SIZE);
+    ParquetSettings settings = ParquetSettings.of(storage, schema.size());
     long count = 0;
     try (FSDataOutputStream out = storage.create(file)) {
       ParquetFileWriter writer =
           new ParquetFileWriter(
-              new OpenFile(out), stored, ParquetFileWriter.Mode.CREATE, ROW_GROUP_BYTES, 0);
+              new OpenFile(out),
+              stored,
+              ParquetFileWriter.Mode.CREATE,
+              settings.rowGroupBytes(),
+              0);
       writer.start();
       while (rows.hasNext()) {
         RowGroup group =
-            new RowGroup(
-                schema.fields(), stored, codecs.getCompressor(CompressionCodecName.SNAPPY));
+            new RowGroup(schema.fields(), stored, settings, codecs.getCompressor(settings.codec()));
         do {
           group.add(rows.next());
-        } while ((++count % ROWS_BETWEEN_CHECKS != 0 || group.bytes() < ROW_GROUP_BYTES)
-            && rows.hasNext());
+          count++;
+        } while (!group.isFull() && rows.hasNext());
         group.writeTo(writer);
       }
       writer.end(Map.of());

@@ -12,6 +12,7 @@ import org.apache.parquet.schema.Types;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -38,11 +39,13 @@ final class ParquetSchema {
 
   static boolean isPlain(StructType schema) {
     return Arrays.stream(schema.fields())
-        .map(StructField::dataType)
-        .allMatch(
-            type ->
-                STORED_AS.containsKey(
-                    type instanceof ArrayType array ? array.elementType() : type));
+            .allMatch(field -> field.metadata().equals(Metadata.empty()))
+        && Arrays.stream(schema.fields())
+            .map(StructField::dataType)
+            .allMatch(
+                type ->
+                    STORED_AS.containsKey(
+                        type instanceof ArrayType array ? array.elementType() : type));
   }
 
   static MessageType of(Stream<StructField> fields) {

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation") // The compressor type that Parquet 1.13, in Spark 3.5, asks for.
 final class RowGroup {
-  private static final ParquetProperties DEFAULTS = ParquetProperties.builder().build();
+  // Weighing the buffers visits every column, so it is done once for this much new data.
+  private static final int BYTES_BETWEEN_CHECKS = 1 << 20;
 
   private final StructField[] fields;
   private final ColumnDescriptor[] columns;
@@ -34,16 +35,27 @@ final class RowGroup {
   private final ColumnWriter[] writers;
   private final @Nullable IntArrayColumn[] intArrays;
   private final List<IntArrayColumn> allIntArrays = new ArrayList<>();
+  private final long limit;
   private long rows;
+  private long unweighed;
 
-  RowGroup(StructField[] fields, MessageType schema, CodecFactory.BytesCompressor compressor) {
+  RowGroup(
+      StructField[] fields,
+      MessageType schema,
+      ParquetSettings settings,
+      CodecFactory.BytesCompressor compressor) {
+    ParquetProperties properties = settings.properties();
+    this.limit = settings.rowGroupBytes();
     this.fields = fields;
     this.columns = schema.getColumns().toArray(ColumnDescriptor[]::new);
     this.pages =
         new ColumnChunkPageWriteStore(
-            compressor, schema, DEFAULTS.getAllocator(), DEFAULTS.getColumnIndexTruncateLength());
+            compressor,
+            schema,
+            properties.getAllocator(),
+            properties.getColumnIndexTruncateLength());
     this.store =
-        DEFAULTS.newColumnWriteStore(
+        properties.newColumnWriteStore(
             ParquetSchema.of(Arrays.stream(fields).filter(field -> !IntArrayColumn.suits(field))),
             pages);
     this.writers = new ColumnWriter[fields.length];
@@ -73,10 +85,16 @@ final class RowGroup {
     }
     store.endRecord();
     rows++;
+    unweighed += fields.length;
   }
 
-  long bytes() {
-    return store.getBufferedSize() + allIntArrays.stream().mapToLong(IntArrayColumn::bytes).sum();
+  boolean isFull() {
+    if (unweighed < BYTES_BETWEEN_CHECKS) {
+      return false;
+    }
+    unweighed = 0;
+    return store.getBufferedSize() + allIntArrays.stream().mapToLong(IntArrayColumn::bytes).sum()
+        >= limit;
   }
 
   void writeTo(ParquetFileWriter file) throws IOException {
@@ -94,6 +112,7 @@ final class RowGroup {
     IntArrayColumn whole = intArrays[column];
     if (whole != null) {
       whole.add(array);
+      unweighed += (long) Integer.BYTES * Array.getLength(array);
       return;
     }
     int length = Array.getLength(array);
@@ -122,19 +141,21 @@ final class RowGroup {
   private void writeValue(int column, Object value, int repetition) {
     ColumnWriter writer = writers[column];
     int defined = columns[column].getMaxDefinitionLevel();
+    unweighed += Long.BYTES;
     switch (columns[column].getPrimitiveType().getPrimitiveTypeName()) {
       case BOOLEAN -> writer.write((boolean) value, repetition, defined);
       case INT32 -> writer.write(((Number) value).intValue(), repetition, defined);
       case INT64 -> writer.write((long) value, repetition, defined);
       case FLOAT -> writer.write((float) value, repetition, defined);
       case DOUBLE -> writer.write((double) value, repetition, defined);
-      default ->
-          writer.write(
-              value instanceof byte[] bytes
-                  ? Binary.fromReusedByteArray(bytes)
-                  : Binary.fromString((String) value),
-              repetition,
-              defined);
+      default -> {
+        Binary binary =
+            value instanceof byte[] bytes
+                ? Binary.fromReusedByteArray(bytes)
+                : Binary.fromString((String) value);
+        unweighed += binary.length();
+        writer.write(binary, repetition, defined);
+      }
     }
   }
 }

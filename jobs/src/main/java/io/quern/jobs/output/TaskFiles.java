@@ -1,6 +1,8 @@
 package io.quern.jobs.output;
 
+import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
+import java.io.IOException;
 import java.io.Serializable;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.TaskContext;
@@ -12,10 +14,22 @@ import org.apache.spark.TaskContext;
 final class TaskFiles implements Serializable {
   private static final long serialVersionUID = 1;
 
+  private final Storage storage;
   private final Path scratch;
+  private final Path driversMark;
 
-  TaskFiles(Path scratch) {
+  /** Takes a file that the driver has made, by which a task knows that it sees the same disk. */
+  TaskFiles(Storage storage, Path scratch, Path driversMark) {
+    this.storage = storage;
     this.scratch = scratch;
+    this.driversMark = driversMark;
+  }
+
+  void requireDriversDisk() throws IOException {
+    if (Storage.isLocal(driversMark) && !storage.exists(driversMark)) {
+      throw JobFailure.usage(
+          "The output is on the driver's local disk, which an executor does not see. Give an --output on HDFS, an object store or a disk that every node mounts.");
+    }
   }
 
   long receipt() {
@@ -23,7 +37,8 @@ final class TaskFiles implements Serializable {
   }
 
   /** The running task's place for a path relative to the output folder. */
-  Path path(String name) {
+  Path path(String name) throws IOException {
+    requireDriversDisk();
     return Storage.child(folder(receipt()), name);
   }
 

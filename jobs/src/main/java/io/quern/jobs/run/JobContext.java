@@ -65,9 +65,11 @@ public final class JobContext {
     try {
       return work.get();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw Failures.mendable(e)
+          .<RuntimeException>map(failure -> failure)
+          .orElseGet(() -> new UncheckedIOException(e));
     } catch (Exception e) { // Scala throws SparkException without declaring it.
-      JobFailure failure = JobFailure.within(e).orElse(null);
+      JobFailure failure = Failures.mendable(e).orElse(null);
       if (failure != null) {
         throw failure;
       }

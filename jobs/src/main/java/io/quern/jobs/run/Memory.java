@@ -1,6 +1,8 @@
 package io.quern.jobs.run;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.Semaphore;
 import org.apache.commons.io.function.IOSupplier;
 
@@ -9,6 +11,10 @@ public final class Memory {
   // Spark's own structures and the collector's working room.
   private static final long RESERVED_BYTES = 160L << 20;
   private static final double USABLE_SHARE = 0.75;
+
+  // The parallel collector keeps a ninth of the heap that was set empty, to copy into.
+  private static final double LEAST_SHARE_OF_SETTING = 0.88;
+  private static final int STEP_MIB = 32;
 
   private static final Semaphore FREE_MIB = new Semaphore(mib(available()), /* fair= */ true);
 
@@ -33,17 +39,23 @@ public final class Memory {
     }
   }
 
+  /** The heap as the user set it. */
   public static int heapMib() {
-    return mib(Runtime.getRuntime().maxMemory());
+    return mib(
+        Long.parseLong(
+            ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("MaxHeapSize")
+                .getValue()));
   }
 
   private static int mib(long bytes) {
     return (int) Math.max(0, bytes >> 20);
   }
 
-  /** The heap, in MiB, that leaves {@code bytes} available. */
+  /** The heap to set, in MiB, that leaves {@code bytes} available under any collector. */
   public static long heapMibFor(long bytes) {
-    return ((long) ((bytes + RESERVED_BYTES) / USABLE_SHARE) >> 20) + 1;
+    long mib = (long) ((bytes + RESERVED_BYTES) / USABLE_SHARE / LEAST_SHARE_OF_SETTING) >> 20;
+    return (mib / STEP_MIB + 1) * STEP_MIB;
   }
 
   /**

@@ -22,6 +22,7 @@ public final class Progress extends SparkListener {
   private final boolean terminal;
   private final Map<String, Double> seconds = new LinkedHashMap<>();
   private String phase = "Starting";
+  private String lighterWay = "";
   private long phaseStart = System.nanoTime();
   private long lastLine = phaseStart;
   private int stage = -1;
@@ -55,9 +56,23 @@ public final class Progress extends SparkListener {
   public synchronized void phase(String name) {
     recordTime();
     phase = name;
+    lighterWay = "";
     stage = -1;
     lastLine = phaseStart;
     show(name);
+  }
+
+  public synchronized String phase() {
+    return phase;
+  }
+
+  /** Says in a sentence how the user could spare this phase, should it run out of memory. */
+  public synchronized void lighterWay(String sentence) {
+    lighterWay = sentence;
+  }
+
+  public synchronized String lighterWay() {
+    return lighterWay;
   }
 
   /** Prints a line that stays. */

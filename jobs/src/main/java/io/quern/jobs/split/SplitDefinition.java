@@ -157,7 +157,11 @@ public final class SplitDefinition implements JobDefinition {
       Outcome outcome = outcome(context, options, assignment);
       return options.get(NO_ROWS)
           ? outcome
-          : outcome.table(assignment.table.rows(context, table, roles, options.get(FOLD_NAME)));
+          : outcome.table(
+              assignment
+                  .table
+                  .rows(context, table, roles, options.get(FOLD_NAME))
+                  .orElse("Or give --no-rows, and join the table groups to the input."));
     };
   }
 

@@ -13,8 +13,8 @@ import org.apache.hadoop.util.Progressable;
 
 /**
  * Local disk under {@code faulty:}, which tells a test of each change before making it. In a
- * process of its own, it sends itself SIGKILL at the change that the property {@code kill.at}
- * names.
+ * process of its own, it does what the property {@code kill.by} says at the change that {@code
+ * kill.at} names: sends itself that signal, or has another thread run out of MEMORY.
  */
 public final class FaultyDisk extends RawLocalFileSystem {
   static volatile IOConsumer<String> before = FaultyDisk::killIfAsked;
@@ -61,7 +61,17 @@ public final class FaultyDisk extends RawLocalFileSystem {
 
   private static void killIfAsked(String change) throws IOException {
     if (change.equals(System.getProperty("kill.at"))) {
-      new ProcessBuilder("kill", "-9", "" + ProcessHandle.current().pid()).start().onExit().join();
+      String how = System.getProperty("kill.by");
+      if (how.equals("MEMORY")) {
+        new Thread(
+                () -> {
+                  throw new OutOfMemoryError();
+                })
+            .start();
+      } else {
+        new ProcessBuilder("kill", "-" + how, "" + ProcessHandle.current().pid()).start();
+      }
+      new java.util.concurrent.CompletableFuture<>().join();
     }
   }
 }

@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quern.jobs.Main;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.testing.Quern;
-import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -32,6 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The old run keeps one word and has an export; the new one keeps two and has none. */
@@ -92,38 +92,53 @@ class PublicationTest {
     assertThat(step).isGreaterThan(10);
   }
 
-  @Test
-  void aRetryRepairsARealKill() throws Exception {
-    vocab(OLD).succeeds();
+  private Quern.Run inOwnProcess(String killBy, String killAt) throws Exception {
     List<String> command =
         new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow()));
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
     command.addAll(
         List.of(
-            "-Dkill.at=move new/words",
+            "-Dkill.by=" + killBy,
+            "-Dkill.at=" + killAt,
             "-Dspark.master=local",
-            "-Dspark.ui.enabled=false",
-            "-cp",
-            System.getProperty("java.class.path")));
+            "-Dspark.ui.enabled=false"));
     command.addAll(
         List.of(
+            "-cp",
+            System.getProperty("java.class.path"),
             Main.class.getName(),
             "vocab",
-            "--input",
-            input.toString(),
-            "--output",
-            FaultyDisk.uri(out),
             "--overwrite"));
+    command.addAll(
+        List.of(
+            "--input=" + input,
+            "--output=" + FaultyDisk.uri(out),
+            "--result=" + folder.resolve("result")));
     command.addAll(NEW);
-    File log = folder.resolve("log").toFile();
-    assertThat(
-            new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log)
-                .start()
-                .waitFor())
-        .as(Files.readString(log.toPath()))
-        .isEqualTo(128 + 9);
+    Path log = folder.resolve("log");
+    int status =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start()
+            .waitFor();
+    return new Quern.Run(status, "", Files.readString(log));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"TERM, 143, Stopped by SIGTERM", "MEMORY, 3, Raise --driver-memory"})
+  void aSignalOrADeadThreadEndsAStuckRunWithOneStatus(String killBy, int status, String message)
+      throws Exception {
+    vocab(OLD).succeeds();
+    inOwnProcess(killBy, "write part-00000.parquet").fails(status, message);
+    assertThat(Quern.json(folder.resolve("result")).get("status").asInt()).isEqualTo(status);
+    assertThat(out.resolve("export/glove.vocab")).hasContent("a 3");
+  }
+
+  @Test
+  void aRetryRepairsARealKill() throws Exception {
+    vocab(OLD).succeeds();
+    assertThat(inOwnProcess("KILL", "move new/words").status()).isEqualTo(128 + 9);
     assertThat(out.resolve("_SUCCESS")).doesNotExist();
 
     assertThat(vocab(NEW).succeeds().err()).contains("up to date");
@@ -141,9 +156,7 @@ class PublicationTest {
             throw new IOException("No space left on device");
           }
         };
-    Quern.Run failed = vocab(NEW, "--overwrite");
-    assertThat(failed.status()).isEqualTo(1);
-    assertThat(failed.err()).contains("No space left");
+    vocab(NEW, "--overwrite").fails(1, "No space left");
     assertThat(rows(out, "words")).isEqualTo(before);
     assertThat(out.toFile().list())
         .containsExactlyInAnyOrder("_SUCCESS", "_manifest.json", "export", "report.html", "words");

@@ -54,7 +54,7 @@ public final class BinnedInput<C extends BinnedInput.Cargo> implements AutoClose
   private static final class Census implements Serializable {
     private static final long serialVersionUID = 1;
 
-    public final Conflicts conflicts;
+    final Conflicts conflicts;
     long rows;
     long ignoredCells;
 
