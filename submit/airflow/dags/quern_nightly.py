@@ -8,7 +8,7 @@ import os
 from datetime import datetime, timedelta
 from typing import Any
 
-from airflow.sdk import DAG, Param, task
+from airflow.providers.common.compat.sdk import DAG, Param, task
 from quern_airflow import QuernOperator
 
 JAR = os.environ.get("QUERN_JAR", "/opt/quern/lib/quern.jar")

@@ -31,13 +31,11 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def dags():
-    from airflow.dag_processing.dagbag import DagBag
     from airflow.utils.db import initdb
+    from database import parse
 
     here = Path(__file__).parent
     for folder in (here / "dags", here.parent / "dags"):
         shutil.copytree(folder, HOME / "dags", dirs_exist_ok=True)
     initdb()
-    bag = DagBag(HOME / "dags")
-    assert not bag.import_errors
-    return bag.dags
+    return parse(HOME / "dags")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from airflow.dag_processing.dagbag import DagBag
-from database import asset_events, clear_and_run, endings, returned
+from airflow.providers.common.compat.version_compat import AIRFLOW_V_3_0_PLUS
+from database import asset_events, clear_and_run, endings, parse, returned
 from runs import EXAMPLES, contents
 
 DATA = Path(os.environ["QUERN_DATA"])
@@ -25,8 +25,9 @@ def night(dags, day, lines, **arguments):
     (export / "patients.csv").write_text("".join(lines))
     shutil.copy(EXAMPLES / "corpus.txt", export / "notes.txt")
     # Parsed anew, as on a worker: in one process a run's conf would stay in the DAG's params.
-    dag = DagBag(dags["quern_nightly"].fileloc).dags["quern_nightly"]
-    return dag.test(logical_date=datetime(2026, 3, day, tzinfo=UTC), **arguments)
+    dag = parse(dags["quern_nightly"].fileloc)["quern_nightly"]
+    date = {"logical_date" if AIRFLOW_V_3_0_PLUS else "execution_date": datetime(2026, 3, day, tzinfo=UTC)}
+    return dag.test(**date, **arguments)
 
 
 def folds():
@@ -54,12 +55,14 @@ def test_missing_folds_are_never_drawn_anew(without_folds):
     assert not drawn
 
 
+@pytest.mark.oldest
 def test_two_nights_run_and_nobody_changes_fold(first, second):
     run, first_folds = first
     assert endings(run) == endings(second) == dict.fromkeys(TASKS, ("success", 1))
     assert first_folds.items() < folds().items()
 
 
+@pytest.mark.oldest
 def test_summaries_reach_xcom_and_outputs_are_assets(second):
     tonight = DATA / "nights/2026-03-03"
     outputs = {"split": FOLDS, "encode": tonight / "tokens"}

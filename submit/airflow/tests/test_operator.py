@@ -1,8 +1,10 @@
 import json
+import os
 
 import pytest
 from database import asset_events, clear_and_run, endings, returned
 from programs import SPARK_3, environment, standalone
+from quern_airflow import QuernOperator
 from runs import EXAMPLES
 
 CORPUS = str(EXAMPLES / "corpus.txt")
@@ -44,6 +46,7 @@ def test_wrong_options_fail_at_once(run, capfd):
     assert "ended with status 2: Unknown option" in capfd.readouterr().out
 
 
+@pytest.mark.oldest
 def test_a_failed_check_fails_at_once_and_keeps_its_summary(run, tmp_path):
     (tmp_path / "leaky.csv").write_text("patient,label,fold\n1,a,train\n1,b,test\n2,a,test\n")
 
@@ -63,6 +66,31 @@ def test_a_missing_connection_does_not_mean_yarn(run, capfd):
     log = capfd.readouterr().out
     assert "`absent` isn't defined" in log
     assert "Spark-Submit cmd" not in log
+
+
+@pytest.mark.parametrize(
+    ("master", "setting"),
+    [("yarn", "spark.yarn.submit"), ("k8s://https://127.0.0.1:1", "spark.kubernetes.submission")],
+)
+def test_spark_submit_waits_whatever_the_sites_default(master, setting, tmp_path, monkeypatch):
+    """A stand-in for spark-submit records its arguments, and leaves a result."""
+    submit = tmp_path / "spark-submit"
+    submit.write_text(f"""#!/bin/bash
+        echo "$*" >> {tmp_path}/calls
+        echo quern.result=/somewhere
+        [[ $* != *_collect* || ! $* =~ --result=file:([^ ]+) ]] ||
+          echo '{{"status": 0, "message": "", "summary": {{}}}}' > "${{BASH_REMATCH[1]}}"
+    """)
+    submit.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("AIRFLOW_CONN_SITE", json.dumps({"conn_type": "spark", "host": master}))
+
+    QuernOperator(
+        task_id="job", job="vocab", options={}, application="q.jar", conn_id="site", deploy_mode="cluster"
+    ).execute({})
+
+    _, job, _ = (tmp_path / "calls").read_text().splitlines()
+    assert f"--conf {setting}.waitAppCompletion=true" in job
 
 
 def test_a_mapped_task_runs(dags, tmp_path):
@@ -85,6 +113,7 @@ def test_cluster_mode_returns_the_summary_and_a_cleared_task_runs_again(run, dag
     assert [entry.name for entry in tmp_path.iterdir()] == ["out"]
 
 
+@pytest.mark.oldest
 def test_bad_input_in_cluster_mode_fails_at_once(run, drivers, tmp_path, capfd):
     assert endings(run("cluster", **{"min-count": 10**6}))["job"] == ("failed", 1)
     assert "ended with status 3" in capfd.readouterr().out

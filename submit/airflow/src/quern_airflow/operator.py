@@ -9,8 +9,13 @@ from typing import Any, ClassVar
 
 from airflow.providers.apache.spark.hooks.spark_submit import SparkSubmitHook
 from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
-from airflow.sdk import Asset, AssetAlias, Context
-from airflow.sdk.exceptions import AirflowException, AirflowFailException
+from airflow.providers.common.compat.sdk import (
+    AirflowException,
+    AirflowFailException,
+    Asset,
+    AssetAlias,
+    Context,
+)
 
 from quern_airflow.command import FINAL_STATUSES, Ending, flags
 
@@ -101,6 +106,11 @@ class QuernOperator(SparkSubmitOperator):
         # Without the ResourceManager's API, the provider refuses a durable task on YARN.
         if hook._is_yarn_cluster_mode and not self._yarn_track_via_rm_api:
             self.durable = False
+        # Where nothing else tracks the driver, the result is there only if spark-submit waits for it.
+        if not self._yarn_track_via_rm_api:
+            self.conf = {**(self.conf or {}), "spark.yarn.submit.waitAppCompletion": "true"}
+        if not self._track_driver_via_k8s_api:
+            self.conf = {**(self.conf or {}), "spark.kubernetes.submission.waitAppCompletion": "true"}
 
         placed = self._run_here(["_place"], result)
         if result.exists():
@@ -109,10 +119,12 @@ class QuernOperator(SparkSubmitOperator):
             self.conf = {**(self.conf or {}), "spark.driver.extraJavaOptions": placed["driverJavaOptions"]}
 
         # A retry that finds its driver still known reattaches to it, and so must look in the same place.
-        state = context["task_state_store"]
-        known = state.get(self.external_id_key) and state.get(_RESULT_KEY)
-        remote = str(known or placed["result"])
-        state.set(_RESULT_KEY, remote)
+        # Before Airflow 3.3 there is no such store, and every try starts a driver.
+        state = context.get("task_state_store")
+        remote = placed["result"]
+        if state is not None:
+            remote = str((state.get(self.external_id_key) and state.get(_RESULT_KEY)) or remote)
+            state.set(_RESULT_KEY, remote)
 
         failure = self._submit(context, remote)
         self._run_here(["_collect", remote], result)
@@ -120,8 +132,9 @@ class QuernOperator(SparkSubmitOperator):
         if failure and ending.status == 1:  # Perhaps only the tracking failed, and the driver lives.
             raise AirflowException(f"{ending.message}\n{failure}") from failure
         # Otherwise a cleared task would take this finished driver for its own.
-        state.delete(self.external_id_key)
-        state.delete(_RESULT_KEY)
+        if state is not None:
+            state.delete(self.external_id_key)
+            state.delete(_RESULT_KEY)
         return ending
 
     def _submit(self, context: Context, result: str) -> Exception | None:

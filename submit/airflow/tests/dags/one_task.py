@@ -4,7 +4,7 @@ import fcntl
 import os
 from datetime import timedelta
 
-from airflow.sdk import DAG, task
+from airflow.providers.common.compat.sdk import DAG, task
 from quern_airflow import QuernOperator
 
 DEFAULTS = {"retries": 1, "retry_delay": timedelta()}
