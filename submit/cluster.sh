@@ -5,18 +5,31 @@ run_on_cluster() {
   submit=("${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit")
   command -v "${submit[0]}" >/dev/null ||
     fail 2 "--master $master needs the cluster's spark-submit, and ${submit[0]} is not there. Set SPARK_HOME."
+  if [[ -n $properties ]]; then
+    settings_over "$(site_conf)/spark-defaults.conf"
+    submit+=("${defaults[@]}")
+  fi
   submit+=(${spark_options[@]+"${spark_options[@]}"} --class io.quern.jobs.Main)
 
   # With no job, or when only asked for help, there is nothing to send to a cluster.
   local word
   for word in "${job_arguments[@]:---help}"; do
-    case $word in -h | --help | -V | --version) deploy_mode=client ;; esac
+    case $word in -h | --help | -V | --version | --describe) deploy_mode=client ;; esac
   done
   [[ $deploy_mode != cluster ]] || run_in_cluster_mode
 
   [[ ! -t 2 ]] || export SPARK_SUBMIT_OPTS="${SPARK_SUBMIT_OPTS:-} -Dquern.terminal=true"
   # The mode is always named: cluster mode from spark-defaults.conf would lose the status unseen.
   exec "${submit[@]}" --deploy-mode "${deploy_mode:-client}" "$jar" ${job_arguments[@]+"${job_arguments[@]}"}
+}
+
+# Where this spark-submit keeps its settings. Vendors' wrappers name /etc/spark/conf.
+site_conf() {
+  local beside
+  beside=$(dirname "$(readlink -f "$(command -v "${submit[0]}")")")/../conf
+  [[ -z ${SPARK_HOME:-} ]] || beside=$SPARK_HOME/conf
+  [[ -n ${SPARK_HOME:-} || -d $beside ]] || beside=/etc/spark/conf
+  echo "${SPARK_CONF_DIR:-$beside}"
 }
 
 # spark-submit loses a remote driver's status, so the driver leaves it in a file. See Handover.java.

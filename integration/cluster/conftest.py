@@ -30,8 +30,14 @@ def launcher_for(cluster):
 
 
 @pytest.fixture(scope="session")
-def spark_3(tmp_path_factory):
-    with standalone(SPARK_3, tmp_path_factory.mktemp("spark-3")) as cluster:
+def drivers_disk(tmp_path_factory):
+    """A copy of the examples that the workers of `spark_3` do not see."""
+    return shutil.copytree(EXAMPLES, tmp_path_factory.mktemp("driver") / "disk")
+
+
+@pytest.fixture(scope="session")
+def spark_3(tmp_path_factory, drivers_disk):
+    with standalone(SPARK_3, tmp_path_factory.mktemp("spark-3"), hidden=drivers_disk) as cluster:
         yield launcher_for(cluster)
 
 

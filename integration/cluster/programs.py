@@ -87,8 +87,11 @@ class Standalone:
 
 
 @contextmanager
-def standalone(spark_home: Path, folder: Path) -> Iterator[Standalone]:
-    """A master and two workers. Each has two cores, so that a driver fits beside an executor."""
+def standalone(spark_home: Path, folder: Path, hidden: Path | None = None) -> Iterator[Standalone]:
+    """A master and two workers. Each has two cores, so that a driver fits beside an executor.
+
+    To the workers, as to other machines, the folder `hidden` is an empty one of their own.
+    """
     port, rest_port = free_port(), free_port()
     url = f"spark://127.0.0.1:{port}"
     rest = f"-Dspark.master.rest.enabled=true -Dspark.master.rest.port={rest_port}"
@@ -97,6 +100,9 @@ def standalone(spark_home: Path, folder: Path) -> Iterator[Standalone]:
     loopback = ["--host", "127.0.0.1", "--webui-port", "0"]
     master = [start, "org.apache.spark.deploy.master.Master", *loopback, "--port", port]
     worker = [start, "org.apache.spark.deploy.worker.Worker", *loopback, "--cores", "2", "--memory", "8g"]
+    if hidden:
+        mount = 'mount -t tmpfs none "$0" && exec "$@"'
+        worker = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, hidden, *worker]
     with ExitStack() as stack:
         stack.enter_context(server(master, folder / "master", "New state: ALIVE", env))
         for home in (folder / "worker-1", folder / "worker-2"):

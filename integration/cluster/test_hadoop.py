@@ -26,6 +26,20 @@ def test_cluster_mode_with_the_jar_and_every_file_on_hdfs(spark_4, hdfs, tmp_pat
     assert hdfs.files.ls("/a b") == ["/a b/vocab"]
 
 
+def test_executors_that_do_not_see_the_drivers_disk(spark_3, drivers_disk, hdfs, embedded, tmp_path):
+    examples, output = f"{hdfs.uri}/examples", f"{hdfs.uri}/apart"
+
+    local_input = spark_3.run(*embedded.arguments("split", output, drivers_disk), status=3)
+    local_output = spark_3.run(*embedded.arguments("split", drivers_disk / "out", examples), status=2)
+    spark_3.run(*embedded.arguments("split", output, examples))
+
+    for refusal in (local_input, local_output):
+        assert "executor" in refusal.stderr.partition("Error: ")[2]
+        assert "\tat " not in refusal.stderr
+    assert not (drivers_disk / "out").exists()
+    assert contents(hdfs.fetch("/apart", tmp_path / "out")) == contents(embedded["split"])
+
+
 @pytest.mark.parametrize(("job", "earlier"), [("encode", "vocab"), ("plan", "bundle"), ("audit", "split")])
 def test_an_earlier_run_is_read_from_hdfs(job, earlier, hdfs, embedded, tmp_path):
     hdfs.put(embedded[earlier], f"/{job}/earlier")
@@ -105,6 +119,9 @@ def test_yarn_cluster_mode_with_paths_on_the_default_file_system(yarn, hdfs, emb
     arguments = embedded.arguments("vocab", "/yarn/vocab", "/examples")
 
     assert "final status: SUCCEEDED" in yarn.run(*arguments).stderr
+    again = yarn.run(*arguments).stderr
+    assert "is up to date" in again
+    assert "final status: SUCCEEDED" in again
     assert "holds another run" in yarn.run(*arguments, "--lowercase", status=2).stderr
 
     assert contents(hdfs.fetch("/yarn/vocab", tmp_path / "out")) == contents(embedded["vocab"])

@@ -1,5 +1,7 @@
 import json
 import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import boto3
 import pytest
@@ -25,19 +27,23 @@ def bucket(endpoint):
     return bucket
 
 
-@pytest.fixture
-def on_s3(spark_3, endpoint):
-    """Everything is spelled out, so that the connector asks no other service for anything."""
+class Forbidding(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(403)
+
+    do_HEAD = do_GET
+
+
+def on_s3(launcher, endpoint):
+    """The connector asks no other service for anything. Spark passes it the keys in AWS's variables."""
     conf = {
         "endpoint": endpoint,
         "endpoint.region": REGION,
         "path.style.access": "true",
         "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
-        "access.key": ACCESS_KEY,
-        "secret.key": SECRET_KEY,
     }
     connector = f"{JARS}/hadoop-aws.jar:{JARS}/aws-java-sdk-bundle.jar"
-    return spark_3.setting(
+    return launcher.having(AWS_ACCESS_KEY_ID=ACCESS_KEY, AWS_SECRET_ACCESS_KEY=SECRET_KEY).setting(
         {f"spark.hadoop.fs.s3a.{key}": value for key, value in conf.items()}
         | {"spark.driver.extraClassPath": connector, "spark.executor.extraClassPath": connector}
     )
@@ -54,12 +60,30 @@ def fetch(bucket, prefix, folder):
     return folder
 
 
-def test_a_run_on_s3_is_published_replaced_and_found_up_to_date(on_s3, bucket, embedded, tmp_path):
+def test_a_403_is_a_plain_message_and_not_worth_a_retry(spark_3, embedded, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forbidding) as store:
+        Thread(target=store.serve_forever, daemon=True).start()
+        denied = on_s3(spark_3, f"http://127.0.0.1:{store.server_port}")
+        reading = denied.run(*embedded.arguments("vocab", tmp_path, "s3a://quern/examples"), status=3)
+        writing = denied.run(*embedded.arguments("vocab", "s3a://quern/out"), status=2)
+        store.shutdown()
+
+    for refusal in (reading, writing):
+        assert "403" in refusal.stderr
+        assert "\tat " not in refusal.stderr
+
+
+def test_a_run_on_s3_is_published_replaced_and_found_up_to_date(
+    spark_3, endpoint, bucket, embedded, tmp_path
+):
+    launcher = on_s3(spark_3, endpoint)
     arguments = embedded.arguments("vocab", "s3a://quern/runs/vocab", "s3a://quern/examples")
 
-    first = on_s3.run(*arguments, "--lowercase", "--export", "glove")
-    second = on_s3.having("--deploy-mode", "cluster").run(*arguments, "--overwrite")
-    third = on_s3.run(*arguments, "--result", "s3a://quern/result.json")
+    first = launcher.run(*arguments, "--lowercase", "--export", "glove")
+    # A standalone driver need not get the launcher's variables.
+    keys = {"spark.hadoop.fs.s3a.access.key": ACCESS_KEY, "spark.hadoop.fs.s3a.secret.key": SECRET_KEY}
+    second = launcher.setting(keys).having("--deploy-mode", "cluster").run(*arguments, "--overwrite")
+    third = launcher.run(*arguments, "--result", "s3a://quern/result.json")
 
     runs = fetch(bucket, "runs/", tmp_path)
     assert [entry.name for entry in runs.iterdir()] == ["vocab"]

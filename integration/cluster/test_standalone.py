@@ -92,6 +92,18 @@ def test_client_mode_returns_the_status_whatever_the_sites_default_mode(spark_3,
     )
 
 
+def test_a_properties_file_goes_over_the_sites_defaults(spark_3, embedded, tmp_path):
+    site = event_log(tmp_path / "events") | {"spark.app.name": "site"}
+    (tmp_path / "spark-defaults.conf").write_text("".join(f"{key} {value}\n" for key, value in site.items()))
+    (tmp_path / "mine.properties").write_text("spark.app.name mine")
+
+    spark_3.having("--properties-file", tmp_path / "mine.properties", SPARK_CONF_DIR=tmp_path).run(
+        *embedded.arguments("vocab", tmp_path / "out")
+    )
+
+    assert [event["App Name"] for event in events(tmp_path / "events", "ApplicationStart")] == ["mine"]
+
+
 @pytest.mark.parametrize(
     ("options", "arguments", "message"),
     [
