@@ -24,9 +24,9 @@ public final class CrossValidation {
   private static final class Data implements Serializable {
     private static final long serialVersionUID = 1;
 
-    public final FlockTable table;
+    final FlockTable table;
     final double[] targets;
-    public final FoldRoles folds;
+    final FoldRoles folds;
 
     Data(FlockTable table, double[] targets, FoldRoles folds) {
       this.table = table;
