@@ -18,6 +18,8 @@ PATIENTS = "--input {examples}/patients.csv --group patient_id --labels labels"
 JOBS = {
     "vocab": "vocab --input {examples}/corpus.txt --min-count 2 --export word2vec --output {output}",
     "encode": "encode --input {examples}/corpus.txt --vocab {vocab} --output {output}",
+    "bpe": "bpe --input {examples}/corpus.txt --size 400 --special <s> --output {output}",
+    "subwords": "encode --input {examples}/corpus.txt --vocab {bpe} --eos <s> --output {output}",
     "paddle-dict": "paddle-dict --data_path {examples}/corpus.txt --freq 1 --dict_path {output}/dict",
     "split": f"split {PATIENTS} --folds 3 --output {{output}}",
     "extend": f"split {PATIENTS} --extend {{split}} --output {{output}}",

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -55,3 +57,10 @@ def read_every_table(output):
         ]
         for frame in frames:
             assert (len(frame), list(frame.columns)) == (table["rows"], list(table["columns"]))
+
+
+def run_recipes(page: str) -> dict:
+    """Runs the Python blocks of a page of the manual in the current folder, and returns their variables."""
+    blocks = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / page).read_text(), re.DOTALL)
+    Path("recipes.py").write_text("\n".join(blocks))
+    return runpy.run_path("recipes.py")

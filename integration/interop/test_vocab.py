@@ -1,6 +1,7 @@
 import json
 
 import pandas as pd
+from conftest import run_recipes
 from gensim.models import Word2Vec
 
 
@@ -21,6 +22,26 @@ def test_gensim_trains_on_the_same_ids(quern, shared):
     assert sum(map(len, sentences)) == summary["kept_tokens"]
     model.train(sentences, total_words=summary["kept_tokens"], epochs=5)
     assert model.wv.similarity("Elizabeth", "Jane") > model.wv.similarity("Elizabeth", "whale") + 0.3
+
+
+def test_the_manuals_gensim_recipe_trains(quern, examples, tmp_path, monkeypatch):
+    corpus = examples / "corpus.txt"
+    vocab = quern("vocab", "--input", corpus, "--tokenizer", "words", "--lowercase", "--min-count", 2)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/vocab").symlink_to(vocab)
+    (tmp_path / "out/tokens").symlink_to(
+        quern("encode", "--input", corpus, "--vocab", vocab, "--export", "text")
+    )
+    monkeypatch.chdir(tmp_path)
+
+    recipe = run_recipes("vocab.md")
+    words, model = recipe["words"], recipe["model"]
+    seen = pd.Series(
+        [word for line in recipe["PathLineSentences"]("out/tokens/export/text") for word in line]
+    )
+    assert seen.value_counts().to_dict() == dict(zip(words.word, words["count"], strict=True))
+    assert model.wv.index_to_key == list(words.word)
+    assert model.syn1neg.any(axis=1).all()
 
 
 def test_the_shaded_jar_splits_chinese_and_japanese(quern, shared):

@@ -1,7 +1,7 @@
 """Each night, gives new patients a fold, checks the folds and screens a model; and encodes the day's notes.
 
-Trigger the first night by hand with `first_night` set. On any other night a missing `folds` folder
-fails the run, so that losing it never reshuffles the test set.
+Trigger the first night by hand with `first_night` set. On any other night a missing `folds` or `vocab`
+folder fails the run, so that losing one never reshuffles the test set or renumbers the words.
 """
 
 import os
@@ -19,11 +19,12 @@ DAY = "{{ (dag_run.logical_date or dag_run.run_after) | ds }}"
 EXPORT = f"{DATA}/exports/{DAY}"
 NIGHT = f"{DATA}/nights/{DAY}"
 FOLDS = f"{DATA}/folds"
+VOCAB = f"{DATA}/vocab"
 
 
 @task
-def earlier_folds(params: dict[str, Any] | None = None) -> str | None:
-    return None if params and params["first_night"] else FOLDS
+def earlier(folder: str, params: dict[str, Any] | None = None) -> str | None:
+    return None if params and params["first_night"] else folder
 
 
 with DAG(
@@ -31,8 +32,8 @@ with DAG(
     doc_md=__doc__,
     schedule="0 2 * * *",
     start_date=datetime(2026, 1, 1),
-    max_active_runs=1,  # Each night builds on the folds of the one before.
-    params={"first_night": Param(False, type="boolean", description="Draw the folds from nothing.")},
+    max_active_runs=1,  # Each night builds on the folds and words of the one before.
+    params={"first_night": Param(False, type="boolean", description="Start with no folds and no words.")},
     default_args={"application": JAR, "retries": 2, "retry_delay": timedelta(minutes=5)},
 ):
     patients = {"group": "patient_id", "labels": "labels"}
@@ -46,7 +47,7 @@ with DAG(
             "input": f"{EXPORT}/patients.csv",
             **patients,
             "ratios": ratios,
-            "extend": earlier_folds(),
+            "extend": earlier.override(task_id="earlier_folds")(FOLDS),
             "output": FOLDS,
         },
     )
@@ -71,7 +72,7 @@ with DAG(
     )
     split >> audit >> screen
 
-    notes = {"input": f"{EXPORT}/notes.txt", "overwrite": True}
+    notes = {"input": f"{EXPORT}/notes.txt"}
     vocab = QuernOperator(
         task_id="vocab",
         job="vocab",
@@ -80,12 +81,13 @@ with DAG(
             "tokenizer": "words",
             "lowercase": True,
             "min-count": 2,
-            "output": f"{NIGHT}/vocab",
+            "extend": earlier.override(task_id="earlier_words")(VOCAB),
+            "output": VOCAB,
         },
     )
     encode = QuernOperator(
         task_id="encode",
         job="encode",
-        options={**notes, "vocab": f"{NIGHT}/vocab", "output": f"{NIGHT}/tokens"},
+        options={**notes, "vocab": VOCAB, "output": f"{NIGHT}/tokens", "overwrite": True},
     )
     vocab >> encode

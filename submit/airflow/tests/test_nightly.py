@@ -15,7 +15,7 @@ from runs import EXAMPLES, contents
 DATA = Path(os.environ["QUERN_DATA"])
 FOLDS = DATA / "folds"
 PATIENTS = (EXAMPLES / "patients.csv").read_text().splitlines(keepends=True)
-TASKS = ["earlier_folds", "split", "audit", "screen", "vocab", "encode"]
+TASKS = ["earlier_folds", "split", "audit", "screen", "earlier_words", "vocab", "encode"]
 NOT_THE_NOTES = {"mark_success_pattern": "vocab|encode"}
 
 
@@ -60,13 +60,14 @@ def test_two_nights_run_and_nobody_changes_fold(first, second):
     run, first_folds = first
     assert endings(run) == endings(second) == dict.fromkeys(TASKS, ("success", 1))
     assert first_folds.items() < folds().items()
+    assert returned(second, "vocab")[0]["new_words"] == 0
 
 
 @pytest.mark.oldest
 def test_summaries_reach_xcom_and_outputs_are_assets(second):
     tonight = DATA / "nights/2026-03-03"
-    outputs = {"split": FOLDS, "encode": tonight / "tokens"}
-    outputs |= {task: tonight / task for task in ("audit", "screen", "vocab")}
+    outputs = {"split": FOLDS, "vocab": DATA / "vocab", "encode": tonight / "tokens"}
+    outputs |= {task: tonight / task for task in ("audit", "screen")}
     events = asset_events(second)
 
     assert len(events) == len(outputs)

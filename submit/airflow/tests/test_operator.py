@@ -57,6 +57,10 @@ def test_a_failed_check_fails_at_once_and_keeps_its_summary(run, tmp_path):
     assert not asset_events(done)
 
 
+def test_a_tokenizer_is_trained(run):
+    assert returned(run("bpe", size=300, special=["<s>", "</s>"]), "job")[0]["merges"] == 42
+
+
 def test_a_driver_that_dies_is_retried(run):
     assert endings(run("crash"))["job"] == ("failed", 2)
 

@@ -6,6 +6,7 @@ import io.quern.jobs.features.ScreenDefinition;
 import io.quern.jobs.outline.OutlineDefinition;
 import io.quern.jobs.split.AuditDefinition;
 import io.quern.jobs.split.SplitDefinition;
+import io.quern.jobs.vocab.BpeDefinition;
 import io.quern.jobs.vocab.EncodeDefinition;
 import io.quern.jobs.vocab.PaddleDictDefinition;
 import io.quern.jobs.vocab.VocabDefinition;
@@ -18,6 +19,7 @@ final class Jobs {
   static final Catalogue ALL =
       new Catalogue(
           new VocabDefinition(),
+          new BpeDefinition(),
           new EncodeDefinition(),
           new PaddleDictDefinition(),
           new SplitDefinition(),

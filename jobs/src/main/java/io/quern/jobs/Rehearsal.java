@@ -16,6 +16,8 @@ public final class Rehearsal {
       List.of(
           "vocab --input IN/corpus.txt --output OUT/vocab --tokenizer words --lowercase --min-count 2",
           "encode --input IN/corpus.txt --vocab OUT/vocab --output OUT/encode",
+          "bpe --input IN/corpus.txt --output OUT/bpe --size 400",
+          "encode --input IN/corpus.txt --vocab OUT/bpe --output OUT/shards --export megatron",
           "split --input IN/patients.csv --output OUT/split --group patient_id --labels labels --balance age:3",
           "audit --input OUT/split/rows --output OUT/audit --group patient_id --labels labels",
           "outline --input IN/encoder.onnx --output OUT/outline --rewrite",

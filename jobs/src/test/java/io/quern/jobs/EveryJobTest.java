@@ -47,6 +47,7 @@ class EveryJobTest {
   static List<Call> calls() {
     return List.of(
         new Call("vocab", CORPUS, Map.of("min-count", 2, "lowercase", true, "export", "glove")),
+        new Call("bpe", CORPUS, Map.of("size", 300, "special", "<s>")),
         new Call(
             "encode", CORPUS, Map.of("vocab", ReleaseTest.RUNS.resolve("vocab"), "unknown", "unk")),
         new Call(

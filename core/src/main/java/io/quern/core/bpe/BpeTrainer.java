@@ -43,8 +43,7 @@ public final class BpeTrainer {
   private BpeTrainer(List<String> specials) {
     this.specials = specials;
     for (String special : specials) {
-      byte[] spelled = ByteAlphabet.read(special);
-      if ((spelled != null && spelled.length < 2) || specialIds.containsKey(special)) {
+      if (!canBeSpecial(special) || specialIds.containsKey(special)) {
         throw new IllegalArgumentException("Not a new token: " + special);
       }
       specialIds.put(special, tokens.size());
@@ -56,6 +55,11 @@ public final class BpeTrainer {
     }
   }
 
+  /** False for the empty text, and for the spelling of a byte, which has an id already. */
+  public static boolean canBeSpecial(String token) {
+    return token.length() > 1 || ByteAlphabet.read(token) == null;
+  }
+
   /** The memory for training on pieces of this number and total length, their lists included. */
   public static long bytesNeeded(long pieces, long bytes) {
     return BYTES_PER_CELL * (pieces + bytes) + bytes + 2L * Long.BYTES * pieces;
@@ -65,7 +69,7 @@ public final class BpeTrainer {
    * Stops at {@code size} tokens, or when no pair is left.
    *
    * @param pieces none is empty, and each has a positive count
-   * @param specials distinct, and none spelled as a single byte is
+   * @param specials distinct, and each {@link #canBeSpecial}
    */
   public static Training train(
       List<WordList> pieces, List<String> specials, int size, Grouping grouping) {

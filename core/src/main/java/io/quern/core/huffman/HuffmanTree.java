@@ -1,8 +1,10 @@
 package io.quern.core.huffman;
 
 import io.quern.core.PublicApi;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.Serializable;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * An optimal prefix code over words numbered from 0, by the two-queue method.
@@ -46,6 +48,22 @@ public final class HuffmanTree implements Serializable {
       }
     }
     return inGivenOrder(counts);
+  }
+
+  /**
+   * Builds the optimal tree for counts in any order, in O(V log V) time. It is the tree {@link #of}
+   * the words by falling count, with equal counts in their given order.
+   */
+  public static HuffmanTree sorting(long[] counts) {
+    int[] order = IntStream.range(0, counts.length).toArray();
+    IntArrays.mergeSort(order, (a, b) -> Long.compare(counts[b], counts[a]));
+    HuffmanTree sorted =
+        inGivenOrder(IntStream.of(order).mapToLong(word -> counts[word]).toArray());
+    int[] leafLinks = new int[counts.length];
+    for (int rank = 0; rank < order.length; rank++) {
+      leafLinks[order[rank]] = sorted.leafLinks[rank];
+    }
+    return new HuffmanTree(leafLinks, sorted.innerLinks, sorted.innerDepths);
   }
 
   /**

@@ -24,6 +24,7 @@ public final class RunSplitter {
   }
 
   private static final String BOM = "\uFEFF";
+  private static final Pattern OUTER_BOMS = Pattern.compile("^\\uFEFF++|(?<!\\uFEFF)\\uFEFF++\\z");
   private static final Pattern NOT_PADDLE = Pattern.compile("[^a-z ]+");
 
   private final Tokenizer tokenizer;
@@ -52,7 +53,7 @@ public final class RunSplitter {
 
   /** Gives the words of a valid run, in order, and returns how many others were too long. */
   int split(byte[] run, int length, Sink sink) {
-    boolean mayHaveBom = run[0] == (byte) 0xEF;
+    boolean mayHaveBom = run[0] == (byte) 0xEF || (length > 3 && run[length - 3] == (byte) 0xEF);
     if (((keepsRuns && !mayHaveBom) || isLowerAscii(run, length))
         && length <= Tokenizer.LONGEST_WORD) {
       sink.word(run, length);
@@ -74,14 +75,18 @@ public final class RunSplitter {
     return tooLong;
   }
 
-  /** Text in the tokenizer's form and case, without a BOM. Joined files have one at each seam. */
+  /**
+   * Text in the tokenizer's form and case, without a BOM at either end. Joined files have one at
+   * each seam.
+   */
   public String fold(String text) {
-    String bare = text.startsWith(BOM) ? text.substring(1) : text;
+    String bare = text.contains(BOM) ? OUTER_BOMS.matcher(text).replaceAll("") : text;
     String normal =
         switch (tokenizer.normalization()) {
           case NONE -> bare;
           case NFC -> Normalizer2.getNFCInstance().normalize(bare);
           case NFKC -> Normalizer2.getNFKCInstance().normalize(bare);
+          case NFKC_CASEFOLD -> Normalizer2.getNFKCCasefoldInstance().normalize(bare);
         };
     return tokenizer.lowercases() ? UCharacter.toLowerCase(ULocale.ROOT, normal) : normal;
   }

@@ -29,7 +29,9 @@ public final class Tokenizer implements Serializable {
   public enum Normalization {
     NONE,
     NFC,
-    NFKC
+    NFKC,
+    /** NFKC with case folded, and without soft hyphens, direction marks and their like. */
+    NFKC_CASEFOLD
   }
 
   private final Kind kind;

@@ -26,6 +26,10 @@ public final class WordIds implements Serializable {
     return words.size();
   }
 
+  public WordList words() {
+    return words;
+  }
+
   /** The word's index, or -1. */
   public int find(String word) {
     byte[] bytes = word.getBytes(UTF_8);

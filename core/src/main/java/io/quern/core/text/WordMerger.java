@@ -1,17 +1,24 @@
 package io.quern.core.text;
 
+import org.jspecify.annotations.Nullable;
+
 /** Sums the counts of one bucket at a time, and keeps the words that are common enough. */
 public final class WordMerger {
   private final WordTable bucket = new WordTable();
   private final CountHistogram histogram = new CountHistogram();
   private final long minCount;
+  private final @Nullable WordIds always;
   private final int mostWords;
   private final long mostBytes;
   private WordList kept = new WordList();
   private boolean overflowed;
 
-  /** Past {@code mostBytes} of kept words it gives up on them, and fills only the histogram. */
-  public WordMerger(long minCount, int mostWords, long mostBytes) {
+  /**
+   * @param always words to keep however rare they are
+   * @param mostBytes past this much of kept words it gives up on them, and fills only the histogram
+   */
+  public WordMerger(long minCount, @Nullable WordIds always, int mostWords, long mostBytes) {
+    this.always = always;
     this.minCount = minCount;
     this.mostWords = mostWords;
     this.mostBytes = mostBytes;
@@ -26,7 +33,7 @@ public final class WordMerger {
     for (int entry = 0; entry < bucket.size(); entry++) {
       long count = bucket.value(entry);
       histogram.add(count, bucket.length(entry));
-      if (count >= minCount && !overflowed) {
+      if (!overflowed && (count >= minCount || isAlwaysKept(entry))) {
         kept.add(bucket.key(entry), 0, bucket.length(entry), count);
       }
     }
@@ -49,8 +56,12 @@ public final class WordMerger {
     return overflowed;
   }
 
-  /** In rank order. */
+  /** In no order, and up to twice the most that are wanted. */
   public WordList kept() {
-    return kept.ranked(mostWords);
+    return kept;
+  }
+
+  private boolean isAlwaysKept(int entry) {
+    return always != null && always.find(bucket.key(entry), bucket.length(entry)) >= 0;
   }
 }

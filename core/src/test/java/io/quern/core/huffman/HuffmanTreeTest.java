@@ -13,6 +13,17 @@ import org.junit.jupiter.api.Test;
 
 class HuffmanTreeTest {
   @Test
+  void sortingGivesEachWordTheCodeOfItsRank() {
+    HuffmanTree sorted = HuffmanTree.of(new long[] {9, 4, 4, 2, 1});
+    HuffmanTree tree = HuffmanTree.sorting(new long[] {4, 1, 9, 2, 4});
+    int[] ranks = {1, 4, 0, 3, 2};
+    for (int word = 0; word < ranks.length; word++) {
+      assertThat(tree.code(word)).isEqualTo(sorted.code(ranks[word]));
+      assertThat(tree.path(word)).isEqualTo(sorted.path(ranks[word]));
+    }
+  }
+
+  @Test
   void isAPrefixCodeAsShortAsAHeapMakes() {
     for (int seed = 0; seed < 300; seed++) {
       Random random = new Random(seed);

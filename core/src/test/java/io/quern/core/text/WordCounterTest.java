@@ -74,7 +74,17 @@ class WordCounterTest {
 
   @Test
   void aBomIsNotPartOfAWord() throws IOException {
-    assertThat(count(PLAIN, "\uFEFFone\n\uFEFFone \uFEFF")).containsExactly("one=2");
+    assertThat(count(PLAIN, "\uFEFFone\n\uFEFFone \uFEFF one\uFEFF \uFEFF\uFEFFone\uFEFF\uFEFF"))
+        .containsExactly("one=4");
+  }
+
+  @Test
+  void caseFoldingDropsSoftHyphensAndDirectionMarks() throws IOException {
+    assertThat(
+            count(
+                PLAIN.normalized(Normalization.NFKC_CASEFOLD),
+                "Stra\u00DFe stras\u00ADse \u200ESTRASSE\u200F \u00AD \u202A"))
+        .containsExactly("strasse=3");
   }
 
   @Test
@@ -92,7 +102,7 @@ class WordCounterTest {
     WordList block = new WordList();
     block.add("a", 3_000_000_000L);
     block.add("a", 3_000_000_000L);
-    WordMerger merger = new WordMerger(1, 1, Long.MAX_VALUE);
+    WordMerger merger = new WordMerger(1, null, 1, Long.MAX_VALUE);
     merger.add(block);
     merger.finishBucket();
     assertThat(List.of(merger.kept().count(0), merger.histogram().tokens()))
@@ -155,15 +165,16 @@ class WordCounterTest {
     drains.add(counter.drain(6));
     List<WordMerger> reducers =
         List.of(
-            new WordMerger(minCount, most, Long.MAX_VALUE),
-            new WordMerger(minCount, most, Long.MAX_VALUE));
+            new WordMerger(minCount, null, most, Long.MAX_VALUE),
+            new WordMerger(minCount, null, most, Long.MAX_VALUE));
     for (int bucket = 0; bucket < 6; bucket++) {
       for (WordList[] drain : drains) {
         reducers.get(bucket % 2).add(drain[bucket]);
       }
       reducers.get(bucket % 2).finishBucket();
     }
-    WordList kept = reducers.get(0).kept().mergedWith(reducers.get(1).kept(), most);
+    WordList kept =
+        reducers.get(0).kept().ranked(most).mergedWith(reducers.get(1).kept().ranked(most), most);
     return IntStream.range(0, kept.size())
         .mapToObj(i -> kept.word(i) + "=" + kept.count(i))
         .toList();

@@ -39,8 +39,19 @@ public final class Encode {
     return encode(rows.sparkSession(), rows, vocabulary, options);
   }
 
+  /** Takes the path of a {@code tokenizer.json}, or of a published run. */
+  public static EncodeResult run(
+      SparkSession spark, List<String> paths, String vocabulary, EncodeOptions options) {
+    return encode(spark, paths, vocabulary, options);
+  }
+
+  /** Takes the path of a {@code tokenizer.json}, or of a published run. */
+  public static EncodeResult run(Dataset<Row> rows, String vocabulary, EncodeOptions options) {
+    return encode(rows.sparkSession(), rows, vocabulary, options);
+  }
+
   private static EncodeResult encode(
-      SparkSession spark, Object input, JobResult vocabulary, EncodeOptions options) {
+      SparkSession spark, Object input, Object vocabulary, EncodeOptions options) {
     Options values = options.values.with(EncodeDefinition.VOCAB, vocabulary);
     return new EncodeResult(Execution.run(spark, new EncodeDefinition(), input, values));
   }

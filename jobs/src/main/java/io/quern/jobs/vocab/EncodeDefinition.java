@@ -1,10 +1,5 @@
 package io.quern.jobs.vocab;
 
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
-import static org.apache.spark.sql.types.DataTypes.LongType;
-import static org.apache.spark.sql.types.DataTypes.StringType;
-import static org.apache.spark.sql.types.DataTypes.createArrayType;
-
 import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
@@ -13,52 +8,61 @@ import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.TaskCounters;
-import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.CorpusOptions;
-import io.quern.jobs.vocab.corpus.TextChunk;
-import io.quern.jobs.vocab.encode.EncodeFindings;
-import io.quern.jobs.vocab.encode.EncodingTask;
+import io.quern.jobs.vocab.encode.EncodedCorpus;
+import io.quern.jobs.vocab.encode.Encoding;
+import io.quern.jobs.vocab.encode.SubwordEncoding;
 import io.quern.jobs.vocab.encode.WordEncoding;
+import io.quern.jobs.vocab.formats.TokenizerJson;
+import io.quern.jobs.vocab.subwords.Subwords;
+import io.quern.jobs.vocab.words.Vocabulary;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.io.InputStream;
 import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Dataset;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a corpus into arrays of word ids. The vocabulary is broadcast, and nothing is shuffled. */
+/** Turns a corpus into arrays of ids. The vocabulary is broadcast, and nothing is shuffled. */
 public final class EncodeDefinition implements JobDefinition {
   static final String TOKENS = "tokens";
   static final String ROWS = "rows";
 
+  private static final String TOKENIZER_FILE = "tokenizer.json";
+
   static final Option<String> VOCAB =
-      Option.run("vocab", "The output of a vocab run. Its tokenizer is used.").required();
+      Option.run("vocab", "The output of a vocab or bpe run, or a byte-level BPE tokenizer.json.")
+          .labelled("PATH")
+          .required();
   static final Option<EncodeOptions.Unknown> UNKNOWN =
       Option.choice(
               "unknown",
               EncodeOptions.Unknown.class,
               "Drop unknown words, or write <UNK>'s id or else the vocabulary's size.")
           .withDefault(EncodeOptions.Unknown.DROP);
+  static final Option<String> EOS =
+      Option.text("eos", "TOKEN", "With BPE, end each document with this token.");
+  static final Option<Boolean> ALLOW_SPECIAL =
+      Option.flag(
+          "allow-special", "With BPE, take text that spells a special token as that token.");
   static final Option<List<String>> KEEP =
       Option.columns("keep", "Columns of a table to copy into each row.");
-
-  // Each task looks up every distinct word afresh, and writes one file.
-  private static final long LARGEST_TASK_BYTES = 512L << 20;
-
-  private static final StructType SCHEMA =
-      new StructType()
-          .add("source", StringType, false)
-          .add("position", LongType, false)
-          .add("ids", createArrayType(IntegerType, false), false);
+  static final Option<EncodeOptions.Export> EXPORT =
+      Option.choice(
+          "export",
+          EncodeOptions.Export.class,
+          "Also write Megatron's indexed files (with BPE), or the tokenised text (with words).");
+  static final Option<Boolean> NO_TOKENS =
+      Option.flag("no-tokens", "Write only the export, and not the table.");
 
   @Override
   public String name() {
@@ -67,79 +71,111 @@ public final class EncodeDefinition implements JobDefinition {
 
   @Override
   public String description() {
-    return "Turns a corpus into arrays of word ids.";
+    return "Turns a corpus into arrays of ids, of words or of subwords.";
   }
 
   @Override
   public List<Option<?>> options() {
-    return List.of(VOCAB, CorpusOptions.TEXT_COLUMN, UNKNOWN, KEEP, CorpusOptions.SKIP_INVALID);
+    return List.of(
+        VOCAB,
+        CorpusOptions.TEXT_COLUMN,
+        UNKNOWN,
+        EOS,
+        ALLOW_SPECIAL,
+        KEEP,
+        EXPORT,
+        NO_TOKENS,
+        CorpusOptions.SKIP_INVALID);
+  }
+
+  @Override
+  public void check(Options options) {
+    if (options.has(NO_TOKENS) && !options.has(EXPORT)) {
+      throw JobFailure.usage("--no-tokens leaves nothing to write without --export.");
+    } else if (options.has(NO_TOKENS) && options.has(KEEP)) {
+      throw JobFailure.usage("--keep copies columns into the table that --no-tokens leaves out.");
+    }
   }
 
   @Override
   public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
-    EarlierRun vocabulary = sources.earlierRun(VOCAB, VocabDefinition.NAME);
+    IOSupplier<Encoding> vocabulary = vocabulary(context, options, sources);
     Input input = sources.input();
     requireDistinctSources(input.files());
     return () -> {
       Corpus corpus = CorpusOptions.open(input, options, options.get(KEEP));
       context.phase("Reading the vocabulary");
-      WordEncoding encoding =
-          new WordEncoding(
-              context,
-              vocabulary,
-              VocabDefinition.tokenizerOf(vocabulary),
-              options.get(UNKNOWN) == EncodeOptions.Unknown.DROP);
-      return encode(context, corpus, encoding, options.get(KEEP))
-          .view(ROWS, () -> withIds(context, corpus, encoding))
-          .detail(encoding);
+      Encoding encoding = vocabulary.get();
+      EncodedCorpus encoded = new EncodedCorpus(context, corpus, encoding, options.get(KEEP));
+      TaskCounters<Row> rows = encoded.rows();
+      TaskCounters<OutputFile> shards = encoded.shards();
+      TaskCounters<?> written = options.has(NO_TOKENS) ? shards : rows;
+
+      Outcome outcome = Outcome.later(() -> encoded.findings(written.totals()));
+      if (!options.has(NO_TOKENS)) {
+        outcome.table(OutputTable.onExecutors(TOKENS, encoded.schema(), rows::rdd));
+      }
+      if (options.has(EXPORT)) {
+        outcome.files(shards.rdd());
+      }
+      return outcome.view(ROWS, encoded::withIds).detail(encoding);
     };
   }
 
-  private static Outcome encode(
-      JobContext context, Corpus corpus, WordEncoding encoding, List<String> keep) {
-    StructType schema = SCHEMA;
-    JavaRDD<TextChunk> chunks;
-    if (corpus instanceof Corpus.Column text) {
-      List<String> kept = text.table().columns(keep);
-      schema = withKept(text.table().schema(kept));
-      List<String> read = new ArrayList<>(List.of(text.name()));
-      read.addAll(kept);
-      chunks = text.table().scanNumbered(read).map(TextChunk.OfRecord::new);
-    } else if (keep.isEmpty()) {
-      chunks = corpus.chunks(context, LARGEST_TASK_BYTES);
-    } else {
-      throw JobFailure.usage("--keep copies columns of a table, so it needs --text-column.");
+  /** Finds what {@code --vocab} names, and checks the options against its kind. */
+  private static IOSupplier<Encoding> vocabulary(
+      JobContext context, Options options, Sources sources) throws IOException {
+    String path =
+        options.isInHand(VOCAB) ? null : tokenizerFile(context.storage(), options.get(VOCAB));
+    if (path != null) {
+      InputFile file = sources.file(VOCAB.toString(), path);
+      return subwords(context, options, file.toString(), () -> file.open(context.storage()));
     }
-    int keptColumns = schema.size() - SCHEMA.size();
-    boolean skipInvalid = corpus.skipInvalid();
-    TaskCounters<Row> rows =
-        TaskCounters.over(
-            chunks,
-            EncodingTask.COUNTERS,
-            (part, counters) ->
-                Tasks.until(
-                    Tasks.closeAtEnd(encoding.task(part, skipInvalid, keptColumns, counters))
-                        ::next));
-    return Outcome.later(() -> EncodeFindings.of(context, corpus, encoding, rows.totals()))
-        .table(OutputTable.onExecutors(TOKENS, schema, rows::rdd));
+    EarlierRun run = sources.earlierRun(VOCAB, VocabDefinition.NAME, BpeDefinition.NAME);
+    if (run.job().equals(BpeDefinition.NAME)) {
+      return subwords(
+          context, options, Subwords.TOKENIZER_JSON, () -> run.open(Subwords.TOKENIZER_JSON));
+    }
+    String needsBpe = "a bpe run or a tokenizer.json";
+    refuseIf(options.has(EOS), EOS, needsBpe);
+    refuseIf(options.has(ALLOW_SPECIAL), ALLOW_SPECIAL, needsBpe);
+    refuseIf(options.find(EXPORT) == EncodeOptions.Export.MEGATRON, "--export megatron", needsBpe);
+    boolean dropsUnknown = options.get(UNKNOWN) == EncodeOptions.Unknown.DROP;
+    return () ->
+        new WordEncoding(
+            context, Vocabulary.read(run), VocabDefinition.tokenizerOf(run), dropsUnknown);
   }
 
-  private static Dataset<Row> withIds(JobContext context, Corpus corpus, WordEncoding encoding) {
-    StructField ids = SCHEMA.apply("ids");
-    if (!(corpus instanceof Corpus.Column text)) {
-      throw noRows();
-    } else if (text.table().has(ids.name())) {
-      throw JobFailure.usage(
-          "The input has a column 'ids' already. Rename it, or use the table tokens.");
-    }
-    return text.table()
-        .withColumn(context.callersSql(), ids, List.of(text.name()), encoding)
-        .orElseThrow(EncodeDefinition::noRows);
+  private static IOSupplier<Encoding> subwords(
+      JobContext context, Options options, String name, IOSupplier<InputStream> json) {
+    String needsWords = "the words of a vocab run";
+    refuseIf(options.get(UNKNOWN) == EncodeOptions.Unknown.UNK, "--unknown unk", needsWords);
+    refuseIf(options.find(EXPORT) == EncodeOptions.Export.TEXT, "--export text", needsWords);
+    return () -> {
+      try (InputStream in = json.get()) {
+        return new SubwordEncoding(
+            context, TokenizerJson.read(in, name), options.get(ALLOW_SPECIAL), options.find(EOS));
+      }
+    };
   }
 
-  private static JobFailure noRows() {
-    return JobFailure.usage(
-        "Only a Dataset or a catalog table has rows to add ids to. Use the table tokens.");
+  /** The tokenizer that a path names, itself or as a model's folder, or null if it names a run. */
+  private static @Nullable String tokenizerFile(Storage storage, String typed) throws IOException {
+    Path path = storage.resolve(typed);
+    if (!storage.exists(path)) {
+      return typed.endsWith(".json") ? typed : null;
+    } else if (storage.fileSystem(path).getFileStatus(path).isFile()) {
+      return typed;
+    }
+    return storage.exists(Storage.child(path, TOKENIZER_FILE))
+        ? typed + "/" + TOKENIZER_FILE
+        : null;
+  }
+
+  private static void refuseIf(boolean given, Object option, String vocabulary) {
+    if (given) {
+      throw JobFailure.usage("%s needs %s as --vocab.".formatted(option, vocabulary));
+    }
   }
 
   /** Rows of two files with one relative name could not be told apart. */
@@ -151,18 +187,5 @@ public final class EncodeDefinition implements JobDefinition {
                 .formatted(files.get(i - 1), files.get(i), Texts.quote(files.get(i).name())));
       }
     }
-  }
-
-  /** A kept column whose name is taken, as "source" often is, gets the prefix "input_". */
-  private static StructType withKept(StructType kept) {
-    StructType schema = SCHEMA;
-    for (StructField field : kept.fields()) {
-      String name = field.name();
-      while (Arrays.stream(schema.fieldNames()).anyMatch(name::equalsIgnoreCase)) {
-        name = "input_" + name;
-      }
-      schema = schema.add(name, field.dataType(), field.nullable(), field.metadata());
-    }
-    return schema;
   }
 }

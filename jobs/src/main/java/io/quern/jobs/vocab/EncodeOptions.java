@@ -18,6 +18,14 @@ public final class EncodeOptions {
     UNK
   }
 
+  /** The files that trainers read. */
+  public enum Export {
+    /** With BPE: {@code export/megatron/*.bin} and {@code .idx}. */
+    MEGATRON,
+    /** With words: {@code export/text/*.txt}. */
+    TEXT
+  }
+
   final Options values;
 
   private EncodeOptions(Options values) {
@@ -36,6 +44,23 @@ public final class EncodeOptions {
 
     public Builder unknown(Unknown treatment) {
       return set(EncodeDefinition.UNKNOWN, treatment);
+    }
+
+    /** Ends each document with this token. */
+    public Builder eos(String token) {
+      return set(EncodeDefinition.EOS, token);
+    }
+
+    public Builder allowSpecial() {
+      return set(EncodeDefinition.ALLOW_SPECIAL, true);
+    }
+
+    public Builder export(Export files) {
+      return set(EncodeDefinition.EXPORT, files);
+    }
+
+    public Builder noTokens() {
+      return set(EncodeDefinition.NO_TOKENS, true);
     }
 
     /** Columns of a table to copy into each row. */

@@ -96,7 +96,7 @@ public final class PaddleDictDefinition implements JobDefinition {
       WordCounts counts =
           wordList == null ? plain(context, corpus, freq) : listed(context, corpus, wordList, freq);
       CodedWords words = CodedWords.of(context, counts, "--freq " + freq);
-      Outcome outcome = words.outcome();
+      Outcome outcome = words.outcome(Map.of());
       Export.paddle(context, words.vocabulary(), "dict").forEach(outcome::file);
       return outcome;
     };
@@ -126,7 +126,11 @@ public final class PaddleDictDefinition implements JobDefinition {
 
   private static WordCounts plain(JobContext context, Corpus corpus, int freq) {
     return WordCounts.of(
-        context, corpus, Tokenizer.of(Tokenizer.Kind.PADDLE), null, freq + 1L, Integer.MAX_VALUE);
+        context,
+        corpus,
+        Tokenizer.of(Tokenizer.Kind.PADDLE),
+        null,
+        WordCounts.Threshold.atLeast(freq + 1L));
   }
 
   /** The script starts every listed word at 1, so its counts are one too high. */
@@ -136,7 +140,11 @@ public final class PaddleDictDefinition implements JobDefinition {
     List<String> listed = Dictionary.read(context, wordList, ReadOptions.DEFAULT.skippingInvalid());
     WordCounts seen =
         WordCounts.of(
-            context, corpus, tokenizer, Dictionary.ids(listed, tokenizer), 1, Integer.MAX_VALUE);
+            context,
+            corpus,
+            tokenizer,
+            Dictionary.ids(listed, tokenizer),
+            WordCounts.Threshold.atLeast(1));
 
     Map<String, Long> counts = new LinkedHashMap<>();
     listed.forEach(word -> counts.put(word, 1L));

@@ -1,6 +1,8 @@
 package io.quern.jobs.vocab;
 
 import io.quern.core.text.Tokenizer;
+import io.quern.core.text.WordIds;
+import io.quern.core.text.WordList;
 import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
@@ -11,6 +13,9 @@ import io.quern.jobs.option.Options;
 import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.CorpusOptions;
 import io.quern.jobs.vocab.count.WordCounts;
 import io.quern.jobs.vocab.words.CodedWords;
@@ -18,7 +23,10 @@ import io.quern.jobs.vocab.words.Dictionary;
 import io.quern.jobs.vocab.words.Export;
 import io.quern.jobs.vocab.words.Vocabulary;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -47,8 +55,13 @@ public final class VocabDefinition implements JobDefinition {
   static final Option<String> DICTIONARY =
       Option.path("dictionary", "FILE", "Count every word outside this list as <UNK>.")
           .orInHand(Dictionary.Words.class);
+  static final Option<String> EXTEND =
+      Option.run("extend", "Keep the ids of this earlier run, and put new words after them.");
   static final Option<Set<Export>> EXPORT =
       Option.choices("export", Export.class, "Also write the files that a trainer reads.");
+
+  // What makes text into words.
+  private static final List<Option<?>> RULES = List.of(TOKENIZER, LOWERCASE, NORMALIZE);
 
   @Override
   public String name() {
@@ -70,6 +83,7 @@ public final class VocabDefinition implements JobDefinition {
         LOWERCASE,
         NORMALIZE,
         DICTIONARY,
+        EXTEND,
         EXPORT,
         CorpusOptions.SKIP_INVALID);
   }
@@ -78,9 +92,10 @@ public final class VocabDefinition implements JobDefinition {
   public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
     Input input = sources.input();
     InputFile wordList = sources.file(DICTIONARY);
+    EarlierRun earlier = options.has(EXTEND) ? sources.runToContinue(EXTEND, NAME) : null;
+    Options rules = earlier == null ? options : inherit(earlier, options);
     return () -> {
-      Tokenizer tokenizer =
-          tokenizer(options.get(TOKENIZER), options.get(LOWERCASE), options.get(NORMALIZE));
+      Tokenizer tokenizer = tokenizer(rules);
       List<String> listed =
           wordList != null
               ? Dictionary.read(context, wordList, input.options())
@@ -88,17 +103,23 @@ public final class VocabDefinition implements JobDefinition {
                   .inHand(DICTIONARY, Dictionary.Words.class)
                   .map(Dictionary.Words::words)
                   .orElse(null);
-      WordCounts counts =
-          WordCounts.of(
-              context,
-              CorpusOptions.open(input, options, List.of()),
-              tokenizer,
-              listed == null ? null : Dictionary.ids(listed, tokenizer),
-              options.get(MIN_COUNT),
-              Objects.requireNonNullElse(options.find(MAX_SIZE), Integer.MAX_VALUE));
-      CodedWords words = CodedWords.of(context, counts, "--min-count " + options.get(MIN_COUNT));
+      WordIds dictionary = listed == null ? null : Dictionary.ids(listed, tokenizer);
+      Corpus corpus = CorpusOptions.open(input, options, List.of());
+      long minCount = options.get(MIN_COUNT);
+      int maxSize = Objects.requireNonNullElse(options.find(MAX_SIZE), Integer.MAX_VALUE);
+      WordIds old = earlier == null ? null : Vocabulary.read(earlier);
+      // Earlier words take their room first, so the size can only be applied once they are known.
+      WordCounts.Threshold threshold =
+          new WordCounts.Threshold(minCount, old == null ? maxSize : Integer.MAX_VALUE, old);
+      WordCounts counts = WordCounts.of(context, corpus, tokenizer, dictionary, threshold);
+      String cut = MIN_COUNT + " " + minCount;
+      CodedWords words =
+          old == null
+              ? CodedWords.of(context, counts, cut)
+              : CodedWords.extending(context, old, counts, maxSize, cut);
 
-      Outcome outcome = words.outcome();
+      Outcome outcome =
+          words.outcome(old == null ? Map.of() : extension(old, words.vocabulary().words(), rules));
       outcome.table(
           OutputTable.onExecutors(
               Vocabulary.TABLE, Vocabulary.SCHEMA, () -> words.vocabulary().rows(context)));
@@ -108,13 +129,59 @@ public final class VocabDefinition implements JobDefinition {
   }
 
   /** The rules that a vocabulary was counted with. */
-  static Tokenizer tokenizerOf(EarlierRun run) {
-    return tokenizer(run.option(TOKENIZER), run.option(LOWERCASE), run.option(NORMALIZE));
+  static Tokenizer tokenizerOf(EarlierRun run) throws IOException {
+    return tokenizer(rulesOf(run));
   }
 
-  private static Tokenizer tokenizer(
-      Tokenizer.Kind kind, boolean lowercase, Tokenizer.Normalization form) {
-    Tokenizer rules = Tokenizer.of(kind).normalized(form);
-    return lowercase ? rules.lowercased() : rules;
+  private static Tokenizer tokenizer(Options rules) {
+    Tokenizer tokenizer = Tokenizer.of(rules.get(TOKENIZER)).normalized(rules.get(NORMALIZE));
+    return rules.get(LOWERCASE) ? tokenizer.lowercased() : tokenizer;
+  }
+
+  /** A run that extended another took them from it, so has them in its summary. */
+  private static Options rulesOf(EarlierRun run) throws IOException {
+    Map<String, Object> summary = run.summary();
+    Options rules = Options.NONE;
+    for (Option<?> rule : RULES) {
+      rules = rules.with(rule, summary.getOrDefault(rule.name(), run.option(rule.name())));
+    }
+    return rules;
+  }
+
+  /** The earlier run's rules, once it is known that the options can continue it. */
+  private static Options inherit(EarlierRun earlier, Options options) throws IOException {
+    Options rules = rulesOf(earlier);
+    for (Option<?> rule : RULES) {
+      if (options.has(rule) && !options.get(rule).equals(rules.get(rule))) {
+        throw JobFailure.usage(
+            "--extend: the earlier run was counted %s, so its words would not match. Leave out %s, or start afresh without --extend."
+                .formatted(
+                    rule.equals(LOWERCASE)
+                        ? "without " + rule
+                        : "with " + rule + " " + spelling(rules, rule),
+                    rule));
+      }
+    }
+    long size = earlier.rows(Vocabulary.TABLE);
+    if (options.has(MAX_SIZE) && options.get(MAX_SIZE) < size) {
+      throw JobFailure.usage(
+          "--extend keeps the earlier run's %s, so --max-size must be at least that."
+              .formatted(Texts.count(size, "word")));
+    }
+    return rules;
+  }
+
+  private static Map<String, Object> extension(WordIds earlier, WordList words, Options rules) {
+    Map<String, Object> figures = new LinkedHashMap<>();
+    figures.put("new_words", words.size() - earlier.size());
+    figures.put("absent_words", Arrays.stream(words.counts()).filter(count -> count == 0).count());
+    figures.put(TOKENIZER.name(), spelling(rules, TOKENIZER));
+    figures.put(LOWERCASE.name(), rules.get(LOWERCASE));
+    figures.put(NORMALIZE.name(), spelling(rules, NORMALIZE));
+    return figures;
+  }
+
+  private static String spelling(Options options, Option<?> choice) {
+    return String.join("", options.record(List.of(choice)).getOrDefault(choice.name(), List.of()));
   }
 }

@@ -2,6 +2,7 @@ package io.quern.jobs.vocab;
 
 import io.quern.core.PublicApi;
 import io.quern.core.text.Tokenizer;
+import io.quern.jobs.entry.JobResult;
 import io.quern.jobs.entry.OptionsBuilder;
 import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.option.Options;
@@ -47,6 +48,11 @@ public final class VocabOptions {
     /** Counts every other word as {@code <UNK>}. */
     public Builder dictionary(Collection<String> words) {
       return set(VocabDefinition.DICTIONARY, new Dictionary.Words(List.copyOf(words)));
+    }
+
+    /** Keeps the ids of an earlier result, fresh or loaded, and takes its tokenizer. */
+    public Builder extend(JobResult earlier) {
+      return set(VocabDefinition.EXTEND, earlier);
     }
 
     public Builder textColumn(String name) {

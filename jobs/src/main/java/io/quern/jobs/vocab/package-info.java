@@ -1,8 +1,9 @@
 /**
- * The jobs on text: {@code vocab}, {@code encode} and {@code paddle-dict}. This package holds their
- * definitions and typed API.
+ * The jobs on text: {@code vocab}, {@code bpe}, {@code encode} and {@code paddle-dict}. This
+ * package holds their definitions and typed API.
  *
- * <p>All find their text through {@code corpus}. {@code count} counts it on Spark, and {@code
- * words} makes a vocabulary of the counts. {@code encode} turns text into ids.
+ * <p>All find their text through {@code corpus}. {@code count} counts it on Spark; {@code words}
+ * makes a vocabulary of counted words, and {@code subwords} a tokenizer of counted pieces. {@code
+ * encode} turns text into ids by either. {@code formats} has the files of other programs.
  */
 package io.quern.jobs.vocab;

@@ -78,6 +78,26 @@ class EncodeCommandTest {
   }
 
   @Test
+  void exportsTheTokenisedTextInCorpusOrder() throws IOException {
+    write(folder.resolve("in/2.txt"), "É!");
+    write(folder.resolve("in/1.txt"), "A-b, new\r\n\nb b\n");
+    for (String unknown : List.of("drop", "unk")) {
+      with(
+              "taskSize",
+              6,
+              () -> encode(folder.resolve("in"), "--export", "text", "--unknown", unknown))
+          .succeeds();
+      StringBuilder text = new StringBuilder();
+      try (Stream<Path> parts = Files.list(out.resolve("export/text"))) {
+        for (Path part : parts.sorted().toList()) {
+          text.append(Files.readString(part));
+        }
+      }
+      assertThat(text).hasToString((unknown.equals("unk") ? "a b <UNK>" : "a b") + "\n\nb b\né\n");
+    }
+  }
+
+  @Test
   void aLongLineContinuesInFurtherRows() {
     with(
             "taskSize",

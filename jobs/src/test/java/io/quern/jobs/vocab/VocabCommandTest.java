@@ -15,10 +15,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.ZstdOutputStream;
-import io.quern.core.text.CountHistogram;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.testing.Quern;
-import io.quern.jobs.vocab.count.VocabularySize;
 import io.quern.testing.Shared;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -201,16 +199,6 @@ class VocabCommandTest {
         .fails(3, "count of 3", "--min-count 5");
     vocab(write(folder.resolve("t.txt"), "")).fails(3, "no words");
     assertThat(out()).doesNotExist();
-  }
-
-  @Test
-  void aVocabularyTooLargeForTheDriverGetsAMinCountThatFits() {
-    CountHistogram histogram = new CountHistogram();
-    histogram.add(9, 1000, 8000);
-    histogram.add(7, 100_000_000, 800_000_000);
-    assertThat(VocabularySize.requireFits(histogram, 5, 2000)).isEqualTo(7);
-    assertThatThrownBy(() -> VocabularySize.requireFits(histogram, 5, Integer.MAX_VALUE))
-        .hasMessageContainingAll("--driver-memory", "--min-count 8 would fit");
   }
 
   @Test

@@ -1,5 +1,7 @@
 /**
- * Counts a corpus exactly. Each {@code CountingTask} fills one table and hands it on in blocks;
- * {@link io.quern.jobs.vocab.count.WordCounts} sums them and brings what is kept to the driver.
+ * Counts a corpus exactly, as {@link io.quern.jobs.vocab.count.WordCounts} or as {@link
+ * io.quern.jobs.vocab.count.PieceCounts}. Each gives {@code Counts} its own {@code ChunkCounter}. A
+ * {@code CountingTask} fills that and hands it on in blocks, and {@link
+ * io.quern.jobs.vocab.count.DriverLimit} says whether the sums may come to the driver.
  */
 package io.quern.jobs.vocab.count;

@@ -5,87 +5,83 @@ import io.quern.core.text.RunScanner;
 import io.quern.core.text.Tokenizer;
 import io.quern.core.text.WordIds;
 import io.quern.core.text.WordList;
-import io.quern.jobs.input.table.Table;
-import io.quern.jobs.input.table.TableRow;
-import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.report.Values;
 import io.quern.jobs.run.JobContext;
-import io.quern.jobs.run.Memory;
-import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.TaskMemory;
 import io.quern.jobs.vocab.corpus.TextChunk;
-import io.quern.jobs.vocab.count.VocabularySize;
-import io.quern.jobs.vocab.words.Vocabulary;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.io.Closeable;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.Iterator;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
-/** A broadcast vocabulary, and the rules by which tasks look words up in it. */
-public final class WordEncoding implements Table.CellMaker {
+/** Looks words up in the table of a {@code vocab} run. Its export is the words themselves. */
+public final class WordEncoding extends Encoding {
   private static final long serialVersionUID = 1;
 
   /** A line with more ids continues in further rows, so that no reader has to hold it whole. */
   public static final int LONGEST_ROW = 100_000;
 
-  // Only for the memory check, which comes before the words are read.
-  private static final int TYPICAL_WORD_BYTES = 12;
+  private static final int KNOWN = 0;
+  private static final int UNKNOWN = 1;
+  private static final int INVALID = 2;
+  private static final int TOO_LONG = 3;
 
   private final Tokenizer tokenizer;
-  private final Broadcast<WordIds> ids;
+  private final Broadcast<WordIds> words;
   private final int size;
   private final int unknownId;
-  private transient @Nullable EncodingTask single;
 
   public WordEncoding(
-      JobContext context, EarlierRun vocabulary, Tokenizer tokenizer, boolean dropsUnknown)
-      throws IOException {
-    WordList words = read(vocabulary);
+      JobContext context, WordIds vocabulary, Tokenizer tokenizer, boolean dropsUnknown) {
     this.tokenizer = tokenizer;
-    ids = context.spark().broadcast(new WordIds(words));
-    size = words.size();
-    unknownId = dropsUnknown ? LineEncoder.DROP : unknownId(words);
+    words = context.spark().broadcast(vocabulary);
+    size = vocabulary.size();
+    unknownId = dropsUnknown ? LineEncoder.DROP : unknownId(vocabulary.words());
   }
 
-  public int size() {
-    return size;
-  }
-
+  @Override
   public int unknownId() {
     return unknownId;
   }
 
-  public EncodingTask task(
-      Iterator<TextChunk> chunks, boolean skipInvalid, int keptColumns, long[] counters) {
-    LineEncoder encoder =
-        new LineEncoder(tokenizer, ids.value(), unknownId, LONGEST_ROW, TaskMemory.tableBytes());
-    return new EncodingTask(
-        chunks, new RunScanner(tokenizer), encoder, skipInvalid, keptColumns, counters);
-  }
-
-  /**
-   * The ids of one row of a query. Each task has its own copy of this, but the driver shares one.
-   */
   @Override
-  public synchronized int[] make(TableRow row) throws IOException {
-    if (single == null) {
-      single = task(Collections.emptyIterator(), true, 0, new long[EncodingTask.COUNTERS]);
-    }
-    return single.ids(new TextChunk.OfRecord(row));
+  RowEncoder encoder(long[] counters) {
+    return new Encoder(counters);
   }
 
-  /** The table's rows hold the words in the order of their ids. */
-  private static WordList read(EarlierRun run) throws IOException {
-    long size = run.rows(Vocabulary.TABLE);
-    Memory.requireOnDriver(
-        VocabularySize.driverBytes(size, TYPICAL_WORD_BYTES * size), Texts.count(size, "word"), "");
-    WordList words = new WordList();
-    StructType word = new StructType(new StructField[] {Vocabulary.SCHEMA.apply("word")});
-    run.read(Vocabulary.TABLE, word, row -> words.add(row.getString(0), 0));
-    return words.slice(0, words.size());
+  @Override
+  ShardWriter shardWriter() {
+    return new TextShardWriter(words.value().words());
+  }
+
+  @Override
+  Report describe(
+      JobContext context,
+      Corpus corpus,
+      long rows,
+      long ids,
+      long[] totals,
+      Map<String, Object> summary) {
+    long tokens = totals[KNOWN] + totals[UNKNOWN];
+    double unknownRate = (double) totals[UNKNOWN] / Math.max(1, tokens);
+    summary.put("tokens", tokens);
+    summary.put("unknown_tokens", totals[UNKNOWN]);
+    summary.put("unknown_rate", unknownRate);
+    summary.put("vocabulary_size", size);
+    if (unknownId != LineEncoder.DROP) {
+      summary.put("unknown_id", unknownId);
+    }
+    corpus.skipped(context, totals[INVALID], totals[TOO_LONG]).addTo(summary);
+    return new Report("Encoded corpus")
+        .figure("Rows", rows)
+        .figure("Tokens", tokens)
+        .figure("Unknown", Values.percent(unknownRate))
+        .figure("Vocabulary", size);
   }
 
   private static int unknownId(WordList words) {
@@ -93,5 +89,101 @@ public final class WordEncoding implements Table.CellMaker {
         .filter(id -> words.word(id).equals(WordIds.UNKNOWN))
         .findFirst()
         .orElse(words.size());
+  }
+
+  private final class Encoder implements RowEncoder {
+    private final RunScanner scanner = new RunScanner(tokenizer);
+    private final LineEncoder lines =
+        new LineEncoder(tokenizer, words.value(), unknownId, LONGEST_ROW, TaskMemory.tableBytes());
+    private final IntArrayList ids = new IntArrayList();
+    private final IntArrayList ends = new IntArrayList();
+    private final LongArrayList offsets = new LongArrayList();
+    private final long[] counters;
+    private boolean finished;
+
+    Encoder(long[] counters) {
+      this.counters = counters;
+    }
+
+    @Override
+    public Closeable open(TextChunk chunk) throws IOException {
+      Closeable open =
+          chunk instanceof TextChunk.OfFile file
+              ? file.openLines(scanner::open)
+              : chunk.openWords(scanner);
+      lines.start(scanner.base());
+      finished = false;
+      return open;
+    }
+
+    @Override
+    public boolean next(TextChunk chunk) throws IOException {
+      if (finished) {
+        return false;
+      }
+      ids.clear();
+      ends.clear();
+      offsets.clear();
+      if (chunk instanceof TextChunk.OfRecord) {
+        // A record stays one row however long it is: it was one value in memory already.
+        while (scanner.next()) {
+          lines.addRecord(scanner);
+        }
+        finish(/* withRow= */ true);
+      } else if (scanner.next()) {
+        lines.addLines(scanner, this::add);
+      } else { // The last line may have no line feed.
+        finish(lines.rowOffset() < scanner.readTo());
+      }
+      counters[KNOWN] = lines.known();
+      counters[UNKNOWN] = lines.unknown();
+      counters[INVALID] = lines.invalid();
+      counters[TOO_LONG] = lines.tooLong() + scanner.tooLong();
+      return true;
+    }
+
+    @Override
+    public boolean metInvalid() {
+      return lines.invalid() > 0;
+    }
+
+    @Override
+    public int rows() {
+      return ends.size();
+    }
+
+    @Override
+    public int[] ids() {
+      return ids.elements();
+    }
+
+    @Override
+    public int start(int row) {
+      return row == 0 ? 0 : ends.getInt(row - 1);
+    }
+
+    @Override
+    public long offset(int row) {
+      return offsets.getLong(row);
+    }
+
+    private void finish(boolean withRow) {
+      if (withRow) {
+        lines.finishRow(this::add);
+      }
+      finished = true;
+    }
+
+    private void add(long offset, int[] row) {
+      ids.addElements(ids.size(), row);
+      ends.add(ids.size());
+      offsets.add(offset);
+    }
+
+    /** Word trainers take each row as a sentence. */
+    @Override
+    public boolean endsDocument(int row) {
+      return true;
+    }
   }
 }

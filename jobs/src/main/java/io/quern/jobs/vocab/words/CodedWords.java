@@ -1,6 +1,7 @@
 package io.quern.jobs.vocab.words;
 
 import io.quern.core.text.CountHistogram;
+import io.quern.core.text.WordIds;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
@@ -20,8 +21,23 @@ public record CodedWords(WordCounts counts, Vocabulary vocabulary) {
     return new CodedWords(counts, Vocabulary.of(counts.kept()));
   }
 
-  /** The summary and the report, with no table or file yet. */
-  public Outcome outcome() {
+  /** As {@link #of}, but the words of an earlier run keep their ids. */
+  public static CodedWords extending(
+      JobContext context, WordIds earlier, WordCounts counts, int maxSize, String threshold) {
+    if (counts.kept().size() == 0) {
+      throw empty(counts.histogram(), threshold);
+    }
+    context.phase("Building the tree");
+    Vocabulary vocabulary = Vocabulary.extending(earlier, counts.kept(), maxSize);
+    if (vocabulary.tokens() == 0) {
+      throw JobFailure.badInput(
+          "No word of the earlier run is in the input, and --max-size leaves no room for new ones.");
+    }
+    return new CodedWords(counts, vocabulary);
+  }
+
+  /** The summary, which ends with these further figures, and the report. It has no table yet. */
+  public Outcome outcome(Map<String, Object> further) {
     long keptTokens = vocabulary.tokens();
     long weightedLength = vocabulary.weightedLength();
     Map<String, Object> summary = new LinkedHashMap<>();
@@ -35,6 +51,7 @@ public record CodedWords(WordCounts counts, Vocabulary vocabulary) {
     summary.put("entropy", vocabulary.entropy());
     summary.put("longest_code", vocabulary.longestCode());
     counts.skipped().addTo(summary);
+    summary.putAll(further);
     return Outcome.of(summary, () -> VocabReport.of(this, summary));
   }
 

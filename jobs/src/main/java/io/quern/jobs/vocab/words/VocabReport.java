@@ -29,6 +29,7 @@ final class VocabReport {
     List<Point> all = sample(histogram, vocabulary.size());
     List<Point> kept = all.stream().filter(point -> point.rank() <= vocabulary.size()).toList();
     List<Point> cut = all.stream().filter(point -> point.rank() >= vocabulary.size()).toList();
+    int[] codeLengths = vocabulary.codeLengthsByRank();
     String meanLength = Values.show(summary.get("mean_code_length"));
     String entropy = Values.show(summary.get("entropy"));
 
@@ -57,9 +58,7 @@ final class VocabReport {
             "A kept token takes %s bits on average. No code can beat the entropy, %s bits; a balanced tree would take about %s."
                 .formatted(meanLength, entropy, Values.show(log2(vocabulary.size()))),
             byRank(Axis.linear("Bits"))
-                .line(
-                    "Huffman code",
-                    curve(kept, point -> vocabulary.tree().length((int) point.rank() - 1)))
+                .line("Huffman code", curve(kept, point -> codeLengths[(int) point.rank() - 1]))
                 .guide(
                     "Information, -log2 p",
                     curve(kept, point -> log2((double) keptTokens / point.count()))))

@@ -7,11 +7,19 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
 import io.quern.core.huffman.HuffmanTree;
+import io.quern.core.text.WordIds;
 import io.quern.core.text.WordList;
+import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.count.DriverLimit;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,9 +27,10 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Words in rank order, which gives their ids, and their Huffman tree. */
+/** Words in the order of their ids, and their Huffman tree. */
 public record Vocabulary(WordList words, HuffmanTree tree) {
   public static final String TABLE = "words";
   public static final StructType SCHEMA =
@@ -36,10 +45,52 @@ public record Vocabulary(WordList words, HuffmanTree tree) {
   private static final int SMALLEST_SLICE = 50_000;
   private static final int LARGEST_SLICE = 1_000_000;
 
+  // Only for the memory check, which comes before the words are read.
+  private static final int TYPICAL_WORD_BYTES = 12;
+
   private record Slice(int firstId, WordList words) implements Serializable {}
 
   public static Vocabulary of(WordList ranked) {
     return new Vocabulary(ranked, HuffmanTree.of(ranked.counts()));
+  }
+
+  /**
+   * An earlier run's words under their ids, with today's counts, and then the new ones by rank.
+   *
+   * @param counted in rank order
+   */
+  static Vocabulary extending(WordIds earlier, WordList counted, int maxSize) {
+    long[] counts = new long[earlier.size()];
+    IntArrayList fresh = new IntArrayList();
+    for (int i = 0; i < counted.size(); i++) {
+      int id = earlier.find(counted.utf8(i), counted.length(i));
+      if (id >= 0) {
+        counts[id] = counted.count(i);
+      } else if (fresh.size() < maxSize - earlier.size()) {
+        fresh.add(i);
+      }
+    }
+    WordList words = new WordList();
+    for (int id = 0; id < counts.length; id++) {
+      words.add(earlier.words().word(id), counts[id]);
+    }
+    fresh.forEach((int i) -> words.add(counted.word(i), counted.count(i)));
+    // Absent words weigh 1: at 0 every tie would go to the inner node, and make one long chain.
+    long[] weights = Arrays.stream(words.counts()).map(count -> Math.max(1, count)).toArray();
+    return new Vocabulary(words, HuffmanTree.sorting(weights));
+  }
+
+  /** The words of an earlier run, whose table holds them in the order of their ids. */
+  public static WordIds read(EarlierRun run) throws IOException {
+    long size = run.rows(TABLE);
+    Memory.requireOnDriver(
+        DriverLimit.WORDS.bytesNeeded(size, TYPICAL_WORD_BYTES * size),
+        Texts.count(size, "word"),
+        "");
+    WordList words = new WordList();
+    StructType word = new StructType(new StructField[] {SCHEMA.apply("word")});
+    run.read(TABLE, word, row -> words.add(row.getString(0), 0));
+    return new WordIds(words.slice(0, words.size()));
   }
 
   /**
@@ -89,6 +140,11 @@ public record Vocabulary(WordList words, HuffmanTree tree) {
     return IntStream.range(0, size()).map(tree::length).max().orElse(0);
   }
 
+  /** The lengths of the codes, from the commonest word's on. */
+  int[] codeLengthsByRank() {
+    return IntStream.range(0, size()).map(tree::length).sorted().toArray();
+  }
+
   /** In bits a kept token: what no code can beat. */
   double entropy() {
     double tokens = (double) tokens();
@@ -98,7 +154,7 @@ public record Vocabulary(WordList words, HuffmanTree tree) {
         to++;
       }
       double share = words.count(from) / tokens;
-      entropy -= (to - from) * share * StrictMath.log(share) / StrictMath.log(2);
+      entropy -= share == 0 ? 0 : (to - from) * share * StrictMath.log(share) / StrictMath.log(2);
     }
     return entropy;
   }

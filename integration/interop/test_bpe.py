@@ -1,0 +1,176 @@
+import json
+import random
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import run_recipes
+from huggingface_hub import hf_hub_download
+from tokenizers import AddedToken, Regex, Tokenizer, models, normalizers, pre_tokenizers, trainers
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+END = "<|endoftext|>"
+
+TOKENIZERS_1 = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+import tokenizers
+assert tokenizers.__version__.startswith('1.')
+tokenizer = tokenizers.Tokenizer.from_file(sys.argv[2]).compile()
+encoded = tokenizer.encode_batch(json.load(sys.stdin), encode_special_tokens=True)
+json.dump([list(each.ids) for each in encoded], sys.stdout)
+"""
+
+
+def lines_of(file: Path) -> list[str]:
+    return re.findall(r"[^\n]*\n|[^\n]+", file.read_bytes().decode("utf-8-sig"))
+
+
+def ids_in(output: Path) -> list[list[int]]:
+    tokens = pd.read_parquet(output / "tokens").sort_values(["source", "position"])
+    return [ids.tolist() for ids in tokens.ids]
+
+
+def ids_by(tokenizer: Tokenizer, texts: list[str], *, special: bool = False) -> list[list[int]]:
+    tokenizer.encode_special_tokens = not special
+    return [each.ids for each in tokenizer.encode_batch(texts, add_special_tokens=False)]
+
+
+def sequences_in(output: Path) -> list[list[int]]:
+    sequences = []
+    for index in sorted(output.glob("export/megatron/*.idx")):
+        header = struct.unpack_from("<9sQBQQ", index.read_bytes())
+        assert header[:3] == (b"MMIDIDX\0\0", 1, 8)
+        lengths = np.fromfile(index, "<i4", count=header[3], offset=34)
+        ids = np.fromfile(index.with_suffix(".bin"), "<u2")
+        sequences += [part.tolist() for part in np.split(ids, lengths.cumsum()[:-1])]
+    return sequences
+
+
+@pytest.fixture(scope="module")
+def texts(examples: Path) -> list[str]:
+    """Prose, this project's code, and characters from all over Unicode."""
+    draw = random.Random(0)
+    marks = [
+        " ",
+        "  ",
+        "\n",
+        "\r\n",
+        "\t",
+        "'s",
+        "'LL",
+        "12345",
+        "e\u0301",
+        "\ufb01",
+        "\u0295",
+        "/",
+        "a",
+        "B",
+    ]
+    marks += [END, "<mask>", "<s>", "<|im_end|>", "<tool>", "whale", "\U00011de0", "\U00010d50", "\u088f"]
+
+    def character() -> str:
+        return chr(draw.choice([draw.randrange(0xA0, 0xD800), draw.randrange(0x10000, 0x34000)]))
+
+    noise = [
+        "".join(character() if draw.random() < 0.3 else draw.choice(marks) for _ in range(draw.randrange(40)))
+        for _ in range(2000)
+    ]
+    code = [file.read_text() for file in sorted(CHECKOUT.glob("bench/suites/*.py"))]
+    return [*lines_of(examples / "corpus.txt"), *code, *noise, "x" * 5000, " " * 5000]
+
+
+@pytest.fixture(scope="module")
+def records(texts: list[str], tmp_path_factory: pytest.TempPathFactory) -> list[object]:
+    file = tmp_path_factory.mktemp("records") / "texts.jsonl"
+    pd.DataFrame({"text": texts}).to_json(file, orient="records", lines=True)
+    return ["--input", file, "--text-column", "text"]
+
+
+@pytest.mark.parametrize("pattern", ["gpt2", "llama3", "o200k"])
+def test_learns_what_tokenizers_learns(quern, shared, pattern):
+    files = sorted(shared.glob("data/vocab/*/*"))
+    options = ["--format", "text", "--size", 8192, "--pattern", pattern, "--special", END]
+    ours = quern("bpe", "--input", shared / "data/vocab/*/*", *options) / "export/tokenizer.json"
+
+    theirs = Tokenizer(models.BPE())
+    theirs.pre_tokenizer = Tokenizer.from_file(str(ours)).pre_tokenizer
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(vocab_size=8192, special_tokens=[END], initial_alphabet=alphabet)
+    theirs.train_from_iterator((line for file in files for line in lines_of(file)), trainer)
+    assert json.loads(ours.read_bytes())["model"] == json.loads(theirs.to_str())["model"]
+
+
+def test_every_library_gives_encodes_ids(quern, texts, records, tmp_path, monkeypatch):
+    trained = quern("bpe", *records, "--size", 3000, "--special", END)
+    encoded = quern("encode", *records, "--vocab", trained, "--eos", END, "--export", "megatron")
+    assert sequences_in(encoded) == ids_in(encoded)
+    assert {ids[-1] for ids in ids_in(encoded)} == {0}
+    ours = [ids[:-1] for ids in ids_in(encoded)]
+    file = str(trained / "export/tokenizer.json")
+    assert ids_by(Tokenizer.from_file(file), texts) == ours
+
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/bpe").symlink_to(trained)
+    (tmp_path / "out/shards").symlink_to(encoded)
+    monkeypatch.chdir(tmp_path)
+    manual = run_recipes("bpe.md")
+    assert manual["tokenizer"](texts, split_special_tokens=True).input_ids == ours
+    assert manual["tokenizer"].batch_decode(ours) == texts
+    assert manual["encoding"].encode_ordinary_batch(texts) == ours
+    assert manual["ids"].tolist() == [token for ids in ids_in(encoded) for token in ids]
+
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", tmp_path / "new"]
+    subprocess.run([*pip, "tokenizers==1.0.1"], check=True)
+    program = [sys.executable, "-c", TOKENIZERS_1, tmp_path / "new", file]
+    assert json.loads(subprocess.check_output(program, input=json.dumps(texts).encode())) == ours
+
+
+@pytest.mark.parametrize(
+    ("model", "special"),
+    [
+        ("openai-community/gpt2", False),
+        ("FacebookAI/roberta-base", True),
+        ("HuggingFaceTB/SmolLM2-135M-Instruct", False),
+    ],
+)
+def test_published_tokenizers_give_hugging_faces_ids(quern, texts, records, model, special):
+    file = hf_hub_download(model, "tokenizer.json")
+    ours = ids_in(quern("encode", *records, "--vocab", file, *["--allow-special"] * special))
+    tokenizer = Tokenizer.from_file(file)
+    assert ours == ids_by(tokenizer, texts, special=special)
+
+    # RoBERTa's <mask> takes the space before it.
+    for text, decoded in zip(texts, tokenizer.decode_batch(ours, skip_special_tokens=False), strict=True):
+        assert decoded == text or (special and "<mask>" in text)
+
+
+def test_so_does_one_with_every_other_step(quern, texts, records, tmp_path):
+    tokenizer = Tokenizer(models.BPE(unk_token="<unk>", fuse_unk=True, ignore_merges=True))
+    tokenizer.normalizer = normalizers.Sequence([normalizers.NFKD(), normalizers.NFC()])
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [
+            pre_tokenizers.Split(Regex(r"\d{1,3}+|[一-龥]+|$"), "isolated"),
+            pre_tokenizers.Split("'", "isolated"),
+            pre_tokenizers.Digits(individual_digits=False),
+            pre_tokenizers.Split(Regex(r"(?i)\s?\w+|[\p{P}\p{S}]++|\s+(?!\S)"), "removed", invert=True),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
+    )
+    trainer = trainers.BpeTrainer(vocab_size=2000, special_tokens=["<unk>", END], limit_alphabet=150)
+    tokenizer.train_from_iterator(texts, trainer)
+    tokenizer.add_tokens(
+        [
+            AddedToken("<tool>", lstrip=True, rstrip=True, normalized=False),
+            AddedToken("whale", single_word=True),
+            AddedToken("\ufb01"),
+            AddedToken("endof", normalized=False),
+        ]
+    )
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    assert ids_in(quern("encode", *records, "--vocab", tmp_path)) == ids_by(tokenizer, texts)

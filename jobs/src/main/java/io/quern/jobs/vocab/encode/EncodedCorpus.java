@@ -1,0 +1,131 @@
+package io.quern.jobs.vocab.encode;
+
+import io.quern.jobs.entry.Outcome;
+import io.quern.jobs.output.OutputFile;
+import io.quern.jobs.report.Chart;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.TaskCounters;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.vocab.corpus.Corpus;
+import io.quern.jobs.vocab.corpus.TextChunk;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A corpus and its encoding. The table and the export each read the text when they are written. */
+public final class EncodedCorpus {
+  // Each task encodes every distinct word or piece afresh, so few long tasks are cheapest.
+  private static final long LARGEST_TASK_BYTES = 2L << 30;
+
+  private final JobContext context;
+  private final Corpus corpus;
+  private final Encoding encoding;
+  private final JavaRDD<TextChunk> chunks;
+  private final StructType schema;
+
+  /** Copies the columns that {@code keep} names into each row. */
+  public EncodedCorpus(JobContext context, Corpus corpus, Encoding encoding, List<String> keep) {
+    this.context = context;
+    this.corpus = corpus;
+    this.encoding = encoding;
+    if (corpus instanceof Corpus.Column text) {
+      List<String> kept = text.table().columns(keep);
+      schema = TokenRows.schema(text.table().schema(kept));
+      List<String> read = new ArrayList<>(List.of(text.name()));
+      read.addAll(kept);
+      chunks = text.table().scanNumbered(read).map(TextChunk.OfRecord::new);
+    } else if (keep.isEmpty()) {
+      schema = TokenRows.SCHEMA;
+      chunks = corpus.chunks(context, LARGEST_TASK_BYTES);
+    } else {
+      throw JobFailure.usage("--keep copies columns of a table, so it needs --text-column.");
+    }
+  }
+
+  public StructType schema() {
+    return schema;
+  }
+
+  public TaskCounters<Row> rows() {
+    int keptColumns = schema.size() - TokenRows.SCHEMA.size();
+    return inTasks((task, rules) -> new TokenRows(task, keptColumns)::next);
+  }
+
+  public TaskCounters<OutputFile> shards() {
+    return inTasks((task, rules) -> new Shards(task, rules)::next);
+  }
+
+  /** The caller's own Dataset, with the ids as one more column. */
+  public Dataset<Row> withIds() {
+    StructField ids = TokenRows.SCHEMA.apply("ids");
+    if (!(corpus instanceof Corpus.Column text)) {
+      throw noRows();
+    } else if (text.table().has(ids.name())) {
+      throw JobFailure.usage(
+          "The input has a column 'ids' already. Rename it, or use the table tokens.");
+    }
+    return text.table()
+        .withColumn(context.callersSql(), ids, List.of(text.name()), encoding)
+        .orElseThrow(EncodedCorpus::noRows);
+  }
+
+  /** The summary and the report, from the counters of {@link #rows} or of {@link #shards}. */
+  public Outcome.Findings findings(long[] totals) {
+    long[] lengths = Arrays.copyOfRange(totals, EncodingTask.LENGTHS, totals.length);
+    long rows = Arrays.stream(lengths).sum();
+    Map<String, Object> summary = new LinkedHashMap<>();
+    summary.put("rows", rows);
+    Report report =
+        encoding
+            .describe(context, corpus, rows, totals[EncodingTask.IDS], totals, summary)
+            .chart(
+                "Row lengths",
+                "A row with no ids was blank, or held only unknown words.",
+                chart(lengths));
+    return new Outcome.Findings(summary, () -> report);
+  }
+
+  private interface Product<T> extends Serializable {
+    IOSupplier<@Nullable T> of(EncodingTask task, Encoding encoding) throws IOException;
+  }
+
+  private <T> TaskCounters<T> inTasks(Product<T> product) {
+    Encoding rules = encoding;
+    boolean skipInvalid = corpus.skipInvalid();
+    return TaskCounters.over(
+        chunks,
+        EncodingTask.COUNTERS,
+        (part, counters) ->
+            Tasks.until(product.of(new EncodingTask(part, rules, skipInvalid, counters), rules)));
+  }
+
+  private static JobFailure noRows() {
+    return JobFailure.usage(
+        "Only a Dataset or a catalog table has rows to add ids to. Use the table tokens.");
+  }
+
+  private static Chart chart(long[] lengths) {
+    int used =
+        IntStream.range(0, lengths.length).filter(bits -> lengths[bits] > 0).max().orElse(0) + 1;
+    List<String> ranges =
+        IntStream.range(0, used)
+            .mapToObj(bits -> bits < 2 ? "" + bits : (1 << (bits - 1)) + "–" + ((1L << bits) - 1))
+            .toList();
+    return Chart.columns("Ids in a row", ranges, Chart.Axis.linear("Rows"))
+        .bars("Rows", Arrays.stream(lengths, 0, used).asDoubleStream().toArray());
+  }
+}

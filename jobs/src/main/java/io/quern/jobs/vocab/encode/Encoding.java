@@ -1,0 +1,54 @@
+package io.quern.jobs.vocab.encode;
+
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.vocab.corpus.Corpus;
+import io.quern.jobs.vocab.corpus.TextChunk;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A broadcast vocabulary, and the rules by which tasks turn text into its ids. */
+public abstract sealed class Encoding implements Table.CellMaker
+    permits WordEncoding, SubwordEncoding {
+  private static final long serialVersionUID = 1;
+
+  /** How many counters an encoding may keep. */
+  static final int COUNTERS = 4;
+
+  private transient @Nullable RowEncoder single;
+
+  /** Inside a task: an encoder that keeps these counters. */
+  abstract RowEncoder encoder(long[] counters);
+
+  /** Adds its figures to the summary, from the sums of its counters, and starts the report. */
+  abstract Report describe(
+      JobContext context,
+      Corpus corpus,
+      long rows,
+      long ids,
+      long[] totals,
+      Map<String, Object> summary);
+
+  /** Inside a task: a writer for the next shard of its export. */
+  abstract ShardWriter shardWriter();
+
+  /** The id written for unknown words, or -1 where none is. */
+  public abstract int unknownId();
+
+  /**
+   * The ids of one row of a query. Each task has its own copy of this, but the driver shares one.
+   */
+  @Override
+  public synchronized int[] make(TableRow row) throws IOException {
+    if (single == null) {
+      single = encoder(new long[COUNTERS]);
+    }
+    TextChunk record = new TextChunk.OfRecord(row);
+    single.open(record).close();
+    single.next(record);
+    return single.copyOf(0);
+  }
+}

@@ -1,0 +1,59 @@
+package io.quern.jobs.vocab.encode;
+
+import io.quern.jobs.output.OutputFile;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.vocab.formats.MegatronShard;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Optional;
+
+/** A sequence for each document that has ids. */
+final class MegatronShardWriter implements ShardWriter {
+  private static final String FOLDER = "export/megatron/";
+
+  // The index is held in memory until the shard ends, at four bytes a document.
+  private static final int MOST_DOCUMENTS = 1 << 23;
+
+  private final MegatronShard shard;
+  private long unfinished;
+
+  MegatronShardWriter(int idLimit) {
+    shard = new MegatronShard(idLimit);
+  }
+
+  @Override
+  public String path(String name) {
+    return FOLDER + name + ".bin";
+  }
+
+  /** Megatron cannot open an empty file. */
+  @Override
+  public boolean wants(RowEncoder batch) {
+    return batch.start(batch.rows()) > 0;
+  }
+
+  @Override
+  public void write(RowEncoder batch, OutputStream out) throws IOException {
+    shard.writeIds(batch.ids(), 0, batch.start(batch.rows()), out);
+    for (int row = 0; row < batch.rows(); row++) {
+      unfinished += batch.start(row + 1) - batch.start(row);
+      if (unfinished > Integer.MAX_VALUE) {
+        throw JobFailure.badInput(
+            "A line has over 2^31 tokens, which Megatron's index cannot hold. Break it into shorter lines.");
+      } else if (unfinished > 0 && batch.endsDocument(row)) {
+        shard.addDocument((int) unfinished);
+        unfinished = 0;
+      }
+    }
+  }
+
+  @Override
+  public boolean isFull() {
+    return shard.documents() >= MOST_DOCUMENTS && unfinished == 0;
+  }
+
+  @Override
+  public Optional<OutputFile> index(String name) {
+    return Optional.of(new OutputFile(FOLDER + name + ".idx", shard::writeIndex));
+  }
+}

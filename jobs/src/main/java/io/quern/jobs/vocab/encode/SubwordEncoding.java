@@ -1,0 +1,171 @@
+package io.quern.jobs.vocab.encode;
+
+import io.quern.core.bpe.BpeEncoder;
+import io.quern.core.bpe.BpeModel;
+import io.quern.core.bpe.BpeTokenizer;
+import io.quern.core.pieces.DocumentReader;
+import io.quern.core.pieces.Spans;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.vocab.corpus.Corpus;
+import io.quern.jobs.vocab.corpus.Skipped;
+import io.quern.jobs.vocab.corpus.TaskMemory;
+import io.quern.jobs.vocab.corpus.TextChunk;
+import io.quern.jobs.vocab.formats.TokenizerJson;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.commons.lang3.SerializationUtils;
+import org.apache.spark.broadcast.Broadcast;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes by a byte-level BPE tokenizer. Its export is Megatron's indexed files. */
+public final class SubwordEncoding extends Encoding {
+  private static final long serialVersionUID = 1;
+
+  private static final int DOCUMENTS = 0;
+  private static final int BYTES = 1;
+  private static final int INVALID = 2;
+  private static final int UNKNOWN = 3;
+
+  // As bytes, because Kryo cannot write the records in it.
+  private final Broadcast<byte[]> tokenizer;
+  private final int idLimit;
+  private final boolean allowsSpecial;
+  private final int endId;
+
+  /** With an {@code end}, that token ends each document. */
+  public SubwordEncoding(
+      JobContext context, TokenizerJson file, boolean allowsSpecial, @Nullable String end) {
+    this.allowsSpecial = allowsSpecial;
+    endId = end == null ? BpeModel.NONE : file.id(end).orElseThrow(() -> noSuchToken(file, end));
+    idLimit = file.tokenizer().idLimit();
+    tokenizer = context.spark().broadcast(SerializationUtils.serialize(file.tokenizer()));
+  }
+
+  @Override
+  public int unknownId() {
+    return BpeModel.NONE;
+  }
+
+  @Override
+  RowEncoder encoder(long[] counters) {
+    BpeTokenizer steps = SerializationUtils.deserialize(tokenizer.value());
+    return new Encoder(
+        new BpeEncoder(steps, allowsSpecial, endId, TaskMemory.tableBytes()), counters);
+  }
+
+  @Override
+  ShardWriter shardWriter() {
+    return new MegatronShardWriter(idLimit);
+  }
+
+  @Override
+  Report describe(
+      JobContext context,
+      Corpus corpus,
+      long rows,
+      long ids,
+      long[] totals,
+      Map<String, Object> summary) {
+    double bytesPerToken = (double) totals[BYTES] / Math.max(1, ids);
+    summary.put("documents", totals[DOCUMENTS]);
+    summary.put("bytes", totals[BYTES]);
+    summary.put("tokens", ids);
+    summary.put("bytes_per_token", bytesPerToken);
+    summary.put("vocabulary_size", idLimit);
+    if (endId != BpeModel.NONE) {
+      summary.put("eos_id", endId);
+    }
+    summary.put("unknown_bytes", totals[UNKNOWN]);
+    if (totals[UNKNOWN] > 0) {
+      context.warn(
+          "The tokenizer has no token for %s of the text, so decoding cannot restore those. The ids are still Hugging Face's."
+              .formatted(Texts.count(totals[UNKNOWN], "byte")));
+    }
+    Skipped.reportBytes(context, corpus, totals[INVALID], summary);
+    return new Report("Encoded corpus")
+        .figure("Documents", totals[DOCUMENTS])
+        .figure("Tokens", ids)
+        .figure("Bytes per token", bytesPerToken)
+        .figure("Vocabulary", idLimit);
+  }
+
+  private static JobFailure noSuchToken(TokenizerJson file, String token) {
+    return JobFailure.usage(
+        "--eos: the tokenizer has no token %s. %s"
+            .formatted(
+                Texts.quote(token),
+                file.specialTokens().isEmpty()
+                    ? "It has no special tokens; bpe reserves one with --special."
+                    : "Its special tokens are %s."
+                        .formatted(Texts.quoteAll(file.specialTokens()))));
+  }
+
+  private static final class Encoder implements RowEncoder {
+    private final BpeEncoder encoder;
+    private final DocumentReader reader;
+    private final long[] counters;
+
+    Encoder(BpeEncoder encoder, long[] counters) {
+      this.encoder = encoder;
+      this.reader = encoder.newReader();
+      this.counters = counters;
+    }
+
+    @Override
+    public Closeable open(TextChunk chunk) throws IOException {
+      return chunk instanceof TextChunk.OfFile file
+          ? file.openLines(reader::open)
+          : chunk.openDocuments(reader);
+    }
+
+    @Override
+    public boolean next(TextChunk chunk) throws IOException {
+      if (!chunk.advance(reader)) {
+        return false;
+      }
+      encoder.encode(reader);
+      Spans parts = reader.parts();
+      for (int part = 0; part < parts.size(); part++) {
+        counters[DOCUMENTS] += reader.endsDocument(part) ? 1 : 0;
+        counters[BYTES] += parts.to(part) - parts.from(part);
+      }
+      counters[INVALID] = reader.invalid();
+      counters[UNKNOWN] = encoder.unknownBytes();
+      return true;
+    }
+
+    @Override
+    public boolean metInvalid() {
+      return reader.invalid() > 0;
+    }
+
+    @Override
+    public int rows() {
+      return reader.parts().size();
+    }
+
+    @Override
+    public int[] ids() {
+      return encoder.ids();
+    }
+
+    @Override
+    public int start(int row) {
+      return encoder.start(row);
+    }
+
+    @Override
+    public long offset(int row) {
+      return reader.offset(row);
+    }
+
+    @Override
+    public boolean endsDocument(int row) {
+      return reader.endsDocument(row);
+    }
+  }
+}
