@@ -29,7 +29,6 @@ from bench.harness import (
     run,
     scratch,
     spark_submit,
-    summary,
 )
 
 Ints = NDArray[np.int64]
@@ -212,6 +211,17 @@ def split_visits(rows: int, output: Path) -> Command:
     return job("split", visits(rows), output, "--labels", "labels", "--folds", FOLDS)
 
 
+def label_excess(output: Path) -> float:
+    """Of equal folds, from the rows that were written. At best, a label's counts differ by one."""
+    cells = f"SELECT fold, unnest(list_distinct(split(labels, '|'))) AS label FROM '{output}/rows/*.parquet'"
+    counted = duckdb.sql(f"SELECT label, fold, count(*) AS n FROM ({cells}) GROUP BY ALL").df()
+    counts = counted.pivot(index="label", columns="fold", values="n").fillna(0).to_numpy()
+    totals = counts.sum(axis=1)
+    spare = totals % FOLDS
+    least = 2 * spare * (1 - spare / FOLDS)
+    return float(1000 * np.mean((np.abs(counts - totals[:, None] / FOLDS).sum(axis=1) - least) / totals))
+
+
 def scale(bench: Bench) -> Table:
     ours, theirs = scratch("split"), scratch("split-peer")
     hashed = spark_submit("io.quern.bench.SqlHashFolds", visits(10_000_000), theirs)
@@ -221,7 +231,7 @@ def scale(bench: Bench) -> Table:
         len({duckdb.execute(query.format(output)).fetchall()[0] for output in (ours, theirs)}) == 1,
         "the rows",
     )
-    excess = {"Quern": summary(ours)["excess"], "Spark SQL, hashing": summary(ours)["random_excess"]}
+    excess = {"Quern": label_excess(ours), "Spark SQL, hashing": label_excess(theirs)}
     base = timings["Spark SQL, hashing"].seconds
     rows = [
         [name, each.seconds, each.seconds / base, each.peak_mb, excess[name]]
@@ -229,6 +239,46 @@ def scale(bench: Bench) -> Table:
     ]
     header = ["Job", "Seconds", "Times the peer", "Peak MB", "Label excess"]
     return Table("10 million rows, 2 million patients, 500 labels, 4 GB heap", header, rows)
+
+
+def write_admissions(rows: int, path: Path) -> None:
+    """The visits with a time to the second and a measurement. One row in 200 has those of the row before it."""
+    source = duckdb.read_csv(str(visits(rows))).select("*, record_id - (record_id % 200 = 199)::INT AS model")
+    source.select(
+        """record_id, patient_id, age, labels,
+           TIMESTAMP '2015-01-01' + to_seconds((hash(patient_id) % 300000000 + hash(record_id) % 5000000)::BIGINT) AS admitted,
+           hash(model) % 1000000 / 1000 AS dose, hash(-model) % 100000000 AS signal"""
+    ).write_csv(str(path))
+
+
+def leaks(bench: Bench) -> Table:
+    source = cached("admissions.csv", partial(write_admissions, 10_000_000))
+    extras: dict[str, list[Argument]] = {
+        "Plain": [],
+        "--time --gap": ["--time", "admitted", "--gap", "30d"],
+        "--duplicates": ["--duplicates", "dose,signal"],
+    }
+    outputs = {name: scratch(f"split-leaks-{number}") for number, name in enumerate(extras)}
+    common: list[Argument] = ["--labels", "labels", "--folds", FOLDS]
+    timings = bench.in_turn(
+        {name: job("split", source, outputs[name], *common, *extras[name]) for name in extras}
+    )
+
+    def folds_meet(name: str, query: str) -> bool:
+        return bool(duckdb.execute(query.format(f"'{outputs[name]}/rows/*.parquet'")).fetchall())
+
+    spans = """SELECT min(admitted::TIMESTAMP) - lag(max(admitted::TIMESTAMP)) OVER (ORDER BY fold) AS gap
+               FROM {} WHERE fold != 'purged' GROUP BY fold QUALIFY gap <= INTERVAL 30 DAY"""
+    copies = "SELECT 1 FROM {} GROUP BY dose, signal HAVING min(fold) != max(fold) LIMIT 1"
+    for name, query in (("--time --gap", spans), ("--duplicates", copies)):
+        require(folds_meet("Plain", query) and not folds_meet(name, query), f"the leak that {name} stops")
+    base = timings["Plain"].seconds
+    rows = [
+        [name, each.seconds, each.seconds / base, each.cpu_seconds, each.peak_mb]
+        for name, each in timings.items()
+    ]
+    header = ["Split", "Seconds", "Times the plain one", "CPU seconds", "Peak MB"]
+    return Table("10 million rows with times and duplicates, 4 GB heap", header, rows)
 
 
 def growth(bench: Bench) -> Table:
@@ -255,4 +305,4 @@ def ptbxl(bench: Bench) -> Table:
     return Table("PTB-XL in 10 folds, whole process", ["Method", "Seconds", "CPU seconds"], rows)
 
 
-BENCHMARKS = [quality, peers, extend, scale, growth, ptbxl]
+BENCHMARKS = [quality, peers, extend, scale, leaks, growth, ptbxl]

@@ -18,7 +18,7 @@ public final class Balance {
   private static final long STEPS = 3_000_000;
 
   private final Counts labels;
-  private final int[] folds;
+
   private final double[] shares;
   private final double[] foldWeights;
   private final long[] totals;
@@ -29,32 +29,12 @@ public final class Balance {
     this.shares = Targets.normalized(shares);
     foldWeights = Arrays.stream(this.shares).map(share -> 1 / share).toArray();
     this.labels = labels;
-    this.folds = folds;
+
     counts = labels.byFold(folds, shares.length);
-    totals = new long[labels.featureCount];
-    holders = new int[labels.featureCount];
-    forEachHolder(
-        (label, count) -> {
-          totals[label] += count;
-          holders[label]++;
-        });
+    totals = labels.totals();
+    holders = labels.holderCounts();
   }
 
-  private interface HolderAction {
-    void accept(int label, int count);
-  }
-
-  private void forEachHolder(HolderAction action) {
-    for (int group = 0; group < folds.length; group++) {
-      if (folds[group] != Stratifier.UNASSIGNED) {
-        for (int entry = labels.starts[group]; entry < labels.starts[group + 1]; entry++) {
-          action.accept(labels.features[entry], labels.counts[entry]);
-        }
-      }
-    }
-  }
-
-  /** Groups whose fold is {@link Stratifier#UNASSIGNED} are left out. */
   public static Balance ofLabels(Groups groups, int[] folds, double[] shares) {
     return new Balance(groups.labels, folds, shares);
   }
@@ -136,12 +116,11 @@ public final class Balance {
   public double[] groupBounds() {
     IntArrayList[] several = new IntArrayList[totals.length];
     Arrays.setAll(several, label -> new IntArrayList());
-    forEachHolder(
-        (label, count) -> {
-          if (count > 1) {
-            several[label].add(count);
-          }
-        });
+    for (int entry = 0; entry < labels.entryCount(); entry++) {
+      if (labels.counts[entry] > 1) {
+        several[labels.features[entry]].add(labels.counts[entry]);
+      }
+    }
     double[] bounds = new double[totals.length];
     long stepsLeft = STEPS;
     for (int label = 0; label < bounds.length; label++) {

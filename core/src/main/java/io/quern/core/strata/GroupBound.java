@@ -20,6 +20,7 @@ final class GroupBound {
   private static final double ROUNDING = 1e-13;
 
   /** The counts by fold after the largest {@code placed} holders. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Placement(long[] counts, int placed, double cost) {}
 
   private final double[] shares;

@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class CutoffSearchTest {
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Rows(long[] times, long[] groups, double[] shares, long gap) {
     static Rows random(Random random, int count, int groupCount, int span, int periods) {
       long[] arrivals = random.longs(groupCount, -span / 2, span).toArray();

@@ -4,35 +4,49 @@ import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.input.Input;
+import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.aggregate.Aggregation;
 import io.quern.jobs.split.aggregate.GroupTotals;
-import io.quern.jobs.split.aggregate.RowShape;
+import io.quern.jobs.split.aggregate.Scan;
+import io.quern.jobs.split.aggregate.ScanPlanner;
+import io.quern.jobs.split.score.CrossingCopies;
 import io.quern.jobs.split.score.FoldReport;
 import io.quern.jobs.split.score.GivenFolds;
 import io.quern.jobs.split.score.Leaks;
 import io.quern.jobs.split.score.Scorecard;
 import io.quern.jobs.split.spec.ExampleSpec;
 import io.quern.jobs.split.spec.Folds;
-import io.quern.jobs.split.spec.Roles;
+import io.quern.jobs.split.spec.Limits;
+import io.quern.jobs.split.spec.TimeSpec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 
 /**
- * Finds the groups that leak between the folds of a table, and scores how evenly those hold its
- * labels.
+ * Finds the groups, times and duplicates that leak between the folds of a table, and scores how
+ * evenly those hold its labels.
  */
 public final class AuditDefinition implements JobDefinition {
   static final Option<String> FOLD_COLUMN =
       Option.column("fold-column", "The folds to score.").withDefault("fold");
+  static final Option<Map<String, String>> FOLD =
+      Option.pairs(
+              "fold",
+              "NAME=PATH",
+              "A fold that is a table of its own, in place of --input. Give the folds earliest first.")
+          .orInHand(Dataset.class);
   static final Option<String> RATIOS =
       Option.text(
               "ratios",
@@ -48,65 +62,93 @@ public final class AuditDefinition implements JobDefinition {
 
   @Override
   public String description() {
-    return "Scores existing folds, and fails if a group is in more than one.";
+    return "Scores existing folds, and fails if groups, time or duplicates leak between them.";
   }
 
   @Override
   public List<Option<?>> options() {
-    return ExampleFlags.around(FOLD_COLUMN, RATIOS);
+    return ExampleFlags.around(
+        FOLD_COLUMN, FOLD, RATIOS, TimeFlags.TIME, TimeFlags.GAP, TimeFlags.TEST_FROM);
   }
 
   @Override
   public void check(Options options) {
     ExampleFlags.check(options);
+    TimeFlags.check(options);
+    if (options.has(FOLD) && options.hasAny(InputOptions.INPUT, InputOptions.TABLE, FOLD_COLUMN)) {
+      throw JobFailure.usage("--fold takes the place of --input, --table and --fold-column.");
+    } else if (options.has(FOLD)
+        && (options.get(FOLD).size() < 2 || options.get(FOLD).size() > Limits.FOLDS)) {
+      throw JobFailure.usage(
+          "--fold must name 2 to %s, as in --fold train=train.csv --fold test=test.csv."
+              .formatted(Texts.count(Limits.FOLDS, "different fold")));
+    }
   }
 
   @Override
   public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
     ExampleSpec examples = ExampleFlags.spec(options);
-    Input input = sources.input();
+    TimeSpec time = TimeFlags.spec(options);
+    Folds meant = options.has(RATIOS) ? Folds.parse(options.get(RATIOS)) : null;
+    Input whole = options.has(FOLD) ? null : sources.input();
+    Map<String, Input> handover = handover(options, sources);
     InputFile labelMap = ExampleFlags.labelMap(options, sources);
-    List<String> named = new ArrayList<>(examples.named());
-    named.add(options.get(FOLD_COLUMN));
+    // A header is found by columns that it must have, and a file of a handover may lack the labels.
+    List<String> named =
+        new ArrayList<>((whole == null ? examples.unlabelled() : examples).named());
+    Stream.ofNullable(time).forEach(spec -> named.add(spec.column()));
 
     return () -> {
-      Table read = input.table(named);
-      Roles roles = Roles.resolve(read, examples);
-      String foldColumn = Roles.plain(read, "--fold-column", read.column(options.get(FOLD_COLUMN)));
-      Table table = read.withText(roles.text());
-      RowShape shape = RowShape.of(context, table, roles, examples, labelMap).withFolds(foldColumn);
-      GroupTotals totals = Aggregation.run(context, table, shape);
+      ScanPlanner planner = new ScanPlanner(context, examples, labelMap, time);
+      List<Scan> scans;
+      if (whole == null) {
+        Map<String, Table> tables = new LinkedHashMap<>();
+        for (Map.Entry<String, Input> fold : handover.entrySet()) {
+          tables.put(fold.getKey(), fold.getValue().table(named));
+        }
+        scans = planner.ofHandover(tables);
+      } else {
+        Table table =
+            whole.table(
+                Stream.concat(named.stream(), Stream.of(options.get(FOLD_COLUMN))).toList());
+        scans =
+            planner.ofFoldColumn(
+                table,
+                options.get(FOLD_COLUMN),
+                meant == null || !meant.names.contains(TimeSpec.PURGED));
+      }
+      GroupTotals totals = Aggregation.run(context, scans);
 
       context.phase("Scoring the folds");
-      if (roles.byRowNumber()) {
-        context.warn(
-            "Without --group or --id there is nothing that could leak, so only the balance was scored.");
-      }
       totals.checkIds(context);
-      GivenFolds given =
-          new GivenFolds(
-              context, totals, options.has(RATIOS) ? Folds.parse(options.get(RATIOS)) : null);
-      return outcome(given.scorecard, given.leaks);
+      GivenFolds given = new GivenFolds(context, scans, totals, meant, time);
+      Outcome outcome =
+          Outcome.of(
+                  new Outcome.Findings(
+                      given.summary(), () -> FoldReport.ofAudit(given), given.failure()))
+              .table(
+                  OutputTable.onDriver(
+                      Scorecard.BALANCE, Scorecard.BALANCE_SCHEMA, given::balanceRows))
+              .table(OutputTable.onDriver(Leaks.TABLE, Leaks.SCHEMA, given.leaks::rows));
+      // An empty table would read as a check that passed.
+      return examples.duplicates().isEmpty()
+          ? outcome
+          : outcome.table(
+              OutputTable.onDriver(
+                  CrossingCopies.TABLE, CrossingCopies.SCHEMA, given.copies::rows));
     };
   }
 
-  private static Outcome outcome(Scorecard scorecard, Leaks leaks) {
-    long leaked = leaks.count();
-    Map<String, Object> summary = scorecard.summary();
-    summary.put("leaked_groups", leaked);
-    summary.put("leaked_rows", leaks.rowCount());
-    String failure =
-        "The folds leak: %s, with %s, %s in more than one. The table 'leaks' lists them; split makes folds that do not leak."
-            .formatted(
-                Texts.count(leaked, "group"),
-                Texts.count(leaks.rowCount(), "row"),
-                leaked == 1 ? "is" : "are");
-    return Outcome.of(
-            new Outcome.Findings(
-                summary, () -> FoldReport.ofAudit(scorecard, leaks), leaked == 0 ? null : failure))
-        .table(
-            OutputTable.onDriver(
-                Scorecard.BALANCE, Scorecard.BALANCE_SCHEMA, scorecard::balanceRows))
-        .table(OutputTable.onDriver(Leaks.TABLE, Leaks.SCHEMA, leaks::rows));
+  private static Map<String, Input> handover(Options options, Sources sources) throws IOException {
+    Map<String, Input> inputs = new LinkedHashMap<>();
+    for (Map.Entry<String, String> fold : options.get(FOLD).entrySet()) {
+      Dataset<?> rows = options.inHand(FOLD, fold.getKey(), Dataset.class).orElse(null);
+      inputs.put(
+          fold.getKey(),
+          rows == null
+              ? sources.input(FOLD.toString(), List.of(fold.getValue()), null)
+              : sources.input(rows));
+    }
+    return inputs;
   }
 }

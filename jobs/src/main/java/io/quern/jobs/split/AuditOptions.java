@@ -3,6 +3,9 @@ package io.quern.jobs.split;
 import io.quern.core.PublicApi;
 import io.quern.jobs.entry.OptionsBuilder;
 import io.quern.jobs.option.Options;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** The options of {@link Audit}. Each is the command's flag of the same name, with its default. */
 @PublicApi
@@ -30,6 +33,33 @@ public final class AuditOptions {
     /** What each fold was meant to hold, as in "train=0.8,val=0.1,test=0.1". */
     public Builder ratios(String ratios) {
       return set(AuditDefinition.RATIOS, ratios);
+    }
+
+    /** Checks that the folds are periods of this column, in the order named. */
+    public Builder time(String column) {
+      return set(TimeFlags.TIME, column);
+    }
+
+    /**
+     * The least time between two periods, such as "30d", or a plain number for a column of numbers.
+     */
+    public Builder gap(String span) {
+      return set(TimeFlags.GAP, span);
+    }
+
+    /** Checks only that the fold "test" is a period, from this ISO date or number on. */
+    public Builder testFrom(String time) {
+      return set(TimeFlags.TEST_FROM, time);
+    }
+
+    /** Adds a fold that is a file, folder or glob of its own. Give the folds earliest first. */
+    public Builder fold(String name, String path) {
+      return add(AuditDefinition.FOLD, Map.entry(name, path));
+    }
+
+    /** Adds a fold that is a table of its own. */
+    public Builder fold(String name, Dataset<Row> rows) {
+      return add(AuditDefinition.FOLD, Map.entry(name, rows));
     }
 
     public AuditOptions build() {

@@ -26,6 +26,10 @@ final class ExampleFlags {
   static final Option<List<String>> BALANCE =
       Option.columns("balance", "Also balance a column's values, or its numbers in quantile bins.")
           .labelled("COLUMN[:BINS]");
+  static final Option<List<String>> DUPLICATES =
+      Option.columns(
+          "duplicates",
+          "Rows that are equal in these are the same example, and belong in one fold. '*' is all but the id, group and fold columns.");
   static final Option<List<String>> RECORD =
       Option.columns(
           "record", "Rows of a group that share these are one example, with all their labels.");
@@ -53,7 +57,7 @@ final class ExampleFlags {
   static List<Option<?>> around(Option<?>... own) {
     List<Option<?>> all = new ArrayList<>(List.of(GROUP, ID, LABELS, BALANCE));
     all.addAll(List.of(own));
-    all.addAll(List.of(RECORD, LABEL_SEPARATOR, LABEL_MIN, LABEL_MAP));
+    all.addAll(List.of(DUPLICATES, RECORD, LABEL_SEPARATOR, LABEL_MIN, LABEL_MAP));
     return all;
   }
 
@@ -75,7 +79,8 @@ final class ExampleFlags {
             : Map.of("space", " ", "tab", "\t").getOrDefault(separator, separator),
         options.find(LABEL_MIN),
         options.find(LABEL_MAP),
-        options.get(BALANCE));
+        options.get(BALANCE),
+        options.get(DUPLICATES));
   }
 
   static @Nullable InputFile labelMap(Options options, Sources sources) throws IOException {

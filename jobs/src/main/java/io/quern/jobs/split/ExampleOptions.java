@@ -67,6 +67,14 @@ public final class ExampleOptions {
       return set(values.adding(ExampleFlags.BALANCE, columns));
     }
 
+    /**
+     * Rows that are equal in these columns are the same example. "*" is all but the id, group and
+     * fold columns.
+     */
+    public Builder duplicates(String... columns) {
+      return set(values.adding(ExampleFlags.DUPLICATES, columns));
+    }
+
     /** Throws a {@link io.quern.jobs.run.JobFailure} if the options do not fit together. */
     public ExampleOptions build() {
       ExampleFlags.check(values);

@@ -14,11 +14,10 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.aggregate.Aggregation;
 import io.quern.jobs.split.aggregate.GroupTotals;
-import io.quern.jobs.split.aggregate.RowShape;
+import io.quern.jobs.split.aggregate.Scan;
+import io.quern.jobs.split.aggregate.ScanPlanner;
 import io.quern.jobs.split.assign.Assignment;
 import io.quern.jobs.split.assign.EarlierSplit;
-import io.quern.jobs.split.assign.FoldTable;
-import io.quern.jobs.split.score.FoldReport;
 import io.quern.jobs.split.score.Scorecard;
 import io.quern.jobs.split.spec.ExampleSpec;
 import io.quern.jobs.split.spec.Folds;
@@ -26,11 +25,10 @@ import io.quern.jobs.split.spec.Limits;
 import io.quern.jobs.split.spec.OnlyRule;
 import io.quern.jobs.split.spec.Roles;
 import io.quern.jobs.split.spec.SearchSpec;
+import io.quern.jobs.split.spec.TimeSpec;
 import java.io.IOException;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +41,8 @@ public final class SplitDefinition implements JobDefinition {
 
   static final Option<Integer> FOLDS =
       Option.integer(
-              "folds", "Equal folds, named 0 to N-1, unless --ratios or --extend says otherwise.")
+              "folds",
+              "Equal folds, named 0 to N-1, unless --ratios, --cutoffs or --extend says otherwise.")
           .checked(Folds::numbered)
           .withFallback(5); // As in scikit-learn and screen.
   static final Option<String> RATIOS =
@@ -53,6 +52,10 @@ public final class SplitDefinition implements JobDefinition {
   static final Option<String> EXTEND =
       Option.run(
           "extend", "Keep every group of this earlier run in its fold. It may be the --output.");
+  static final Option<Boolean> ALLOW_NEW_IDS =
+      Option.flag(
+          "allow-new-ids",
+          "Let --extend go on when the input has few of the earlier run's ids, or none.");
   static final Option<List<String>> ONLY =
       Option.text(
               "only",
@@ -96,17 +99,36 @@ public final class SplitDefinition implements JobDefinition {
   @Override
   public List<Option<?>> options() {
     return ExampleFlags.around(
-        FOLDS, RATIOS, EXTEND, ONLY, COVER, METHOD, SEED, EFFORT, NO_ROWS, FOLD_NAME);
+        FOLDS,
+        RATIOS,
+        TimeFlags.TIME,
+        TimeFlags.GAP,
+        TimeFlags.CUTOFFS,
+        TimeFlags.TEST_FROM,
+        EXTEND,
+        ALLOW_NEW_IDS,
+        ONLY,
+        COVER,
+        METHOD,
+        SEED,
+        EFFORT,
+        NO_ROWS,
+        FOLD_NAME);
   }
 
   @Override
   public void check(Options options) {
     ExampleFlags.check(options);
+    TimeFlags.check(options);
     SearchSpec search = search(options);
     if (options.has(FOLDS) && options.has(RATIOS)) {
       throw JobFailure.usage("Give --folds or --ratios, not both.");
     } else if (search.ptbxl() && (options.hasAny(COVER, EXTEND, ONLY) || search.effort() != 1)) {
       throw JobFailure.usage("--cover, --only, --extend and --effort need --method optimize.");
+    } else if (search.ptbxl() && options.has(TimeFlags.TIME)) {
+      throw JobFailure.usage("--time does not go with --method ptbxl.");
+    } else if (search.allowsNewIds() && !search.extending()) {
+      throw JobFailure.usage("--allow-new-ids needs --extend.");
     } else if (search.ptbxl() && search.seed() >>> Integer.SIZE != 0) {
       throw JobFailure.usage("--method ptbxl takes a --seed from 0 to 4294967295, as NumPy does.");
     } else if (options.has(EXTEND) && !ExampleFlags.spec(options).hasIds()) {
@@ -126,10 +148,12 @@ public final class SplitDefinition implements JobDefinition {
     EarlierSplit earlier =
         options.has(EXTEND) ? new EarlierSplit(sources.runToContinue(EXTEND, NAME)) : null;
     Folds folds = folds(options, earlier);
+    TimeSpec time = time(options, earlier, folds);
     List<OnlyRule> rules =
         options.get(ONLY).stream().map(rule -> OnlyRule.parse(rule, folds)).toList();
-    List<String> named =
-        Stream.concat(examples.named().stream(), rules.stream().map(OnlyRule::column)).toList();
+    List<String> named = new ArrayList<>(examples.named());
+    rules.forEach(rule -> named.add(rule.column()));
+    Stream.ofNullable(time).forEach(spec -> named.add(spec.column()));
 
     return () -> {
       Table read = input.table(named);
@@ -140,27 +164,33 @@ public final class SplitDefinition implements JobDefinition {
       if (earlier != null) {
         earlier.requireGroupColumns(roles);
       }
-      Table table = (roles.byRowNumber() ? read.withStableNumbers() : read).withText(roles.text());
-      RowShape shape = RowShape.of(context, table, roles, examples, labelMap);
-      GroupTotals totals =
-          Aggregation.run(
-              context,
-              table,
-              search.ptbxl() ? shape.inInputOrder() : shape.unordered(table, rules));
+      Scan scan =
+          new ScanPlanner(context, examples, labelMap, time).ofSplit(read, roles, rules, search);
+      GroupTotals totals = Aggregation.run(context, List.of(scan));
 
       context.phase("Assigning folds");
-      int[] earlierFolds = earlier == null ? new int[0] : earlier.addTo(totals, folds);
+      int[] earlierFolds =
+          earlier == null
+              ? new int[0]
+              : earlier.addTo(
+                  context, totals, time == null ? folds.names : time.foldNames(folds), search);
       totals.checkIds(context);
-      Assignment assignment =
-          new Assignment(context, totals, folds, earlierFolds, examples, search);
+      if (examples.expectsSingleRows()) {
+        totals.checkSingleRows(context);
+      }
+      Assignment assignment = new Assignment(context, totals, folds, earlierFolds, search, time);
 
-      Outcome outcome = outcome(context, options, assignment);
+      Outcome outcome =
+          Outcome.of(assignment.summary(), assignment::report)
+              .table(assignment.table.groups(context))
+              .table(
+                  OutputTable.onDriver(
+                      Scorecard.BALANCE, Scorecard.BALANCE_SCHEMA, assignment.whole::balanceRows));
       return options.get(NO_ROWS)
           ? outcome
           : outcome.table(
               assignment
-                  .table
-                  .rows(context, table, roles, options.get(FOLD_NAME))
+                  .rows(context, scan, options.get(FOLD_NAME))
                   .orElse("Or give --no-rows, and join the table groups to the input."));
     };
   }
@@ -171,19 +201,19 @@ public final class SplitDefinition implements JobDefinition {
             .formatted(Texts.quote(foldName)));
   }
 
-  private static Outcome outcome(JobContext context, Options options, Assignment assignment) {
-    Scorecard scorecard = assignment.scorecard;
-    Map<String, Object> summary = new LinkedHashMap<>();
-    summary.put("method", options.get(METHOD).name().toLowerCase(Locale.ROOT));
-    summary.putAll(scorecard.summary());
-    assignment.addTo(summary);
-    return Outcome.of(summary, () -> FoldReport.ofSplit(scorecard))
-        .table(
-            OutputTable.onExecutors(
-                FoldTable.GROUPS, FoldTable.GROUPS_SCHEMA, () -> assignment.table.groups(context)))
-        .table(
-            OutputTable.onDriver(
-                Scorecard.BALANCE, Scorecard.BALANCE_SCHEMA, scorecard::balanceRows));
+  /** The periods asked for, or those of an earlier run. */
+  private static @Nullable TimeSpec time(
+      Options options, @Nullable EarlierSplit earlier, Folds folds) {
+    TimeSpec time =
+        earlier == null ? TimeFlags.spec(options) : earlier.time(TimeFlags.spec(options));
+    if (time != null) {
+      time.check(folds);
+      if (time.hasPeriods() && (options.get(COVER) || options.has(ONLY))) {
+        throw JobFailure.usage(
+            "Time alone settles the folds of periods, so --cover and --only need --test-from.");
+      }
+    }
+    return time;
   }
 
   /** The folds asked for, which an earlier run must have too. */
@@ -191,8 +221,12 @@ public final class SplitDefinition implements JobDefinition {
     if (earlier != null && !options.hasAny(FOLDS, RATIOS)) {
       return earlier.folds();
     }
-    Folds asked =
-        options.has(RATIOS) ? Folds.parse(options.get(RATIOS)) : Folds.numbered(options.get(FOLDS));
+    TimeSpec time = TimeFlags.spec(options);
+    int count =
+        options.has(FOLDS) || time == null || time.cutoffs().isEmpty()
+            ? options.get(FOLDS)
+            : time.cutoffs().size() + 1;
+    Folds asked = options.has(RATIOS) ? Folds.parse(options.get(RATIOS)) : Folds.numbered(count);
     if (earlier != null) {
       earlier.requireFolds(asked);
     }
@@ -205,6 +239,7 @@ public final class SplitDefinition implements JobDefinition {
         options.get(SEED),
         options.get(EFFORT),
         options.get(COVER),
-        options.has(EXTEND));
+        options.has(EXTEND),
+        options.get(ALLOW_NEW_IDS));
   }
 }

@@ -75,6 +75,33 @@ public final class SplitOptions {
       return set(SplitDefinition.EXTEND, earlier);
     }
 
+    /** Makes the folds periods of this column, in the order named. */
+    public Builder time(String column) {
+      return set(TimeFlags.TIME, column);
+    }
+
+    /**
+     * The least time between two periods, such as "30d", or a plain number for a column of numbers.
+     */
+    public Builder gap(String span) {
+      return set(TimeFlags.GAP, span);
+    }
+
+    /** Makes only the fold "test" a period, from this ISO date or number on. */
+    public Builder testFrom(String time) {
+      return set(TimeFlags.TEST_FROM, time);
+    }
+
+    /** When each period but the first begins, as ISO dates or numbers. */
+    public Builder cutoffs(String... times) {
+      return set(TimeFlags.CUTOFFS, times);
+    }
+
+    /** Lets an extension go on when the input has few of the earlier ids, or none. */
+    public Builder allowNewIds() {
+      return set(SplitDefinition.ALLOW_NEW_IDS, true);
+    }
+
     /** The name of the column that is added to the rows. */
     public Builder foldName(String name) {
       return set(SplitDefinition.FOLD_NAME, name);

@@ -82,9 +82,30 @@ class ExtendTest extends SplitTestBase {
   }
 
   @Test
-  void warnsWhenOldIdsComeBackInAnotherSpelling() {
-    split(patients(0, 10), "--group p").succeeds();
-    assertThat(extendInPlace(csv("p", 10, row -> row + ".0"), "--group p").succeeds().err())
+  void refusesIdsThatAllCameBackInAnotherSpelling() {
+    split(csv("p", 10, row -> "" + (row + 1)), "--group p").succeeds();
+    Map<String, String> folds = folds();
+    for (String spelling : List.of("%d.0", "P%d", "%04d", "%d-a")) {
+      extendInPlace(csv("p", 10, row -> spelling.formatted(row + 1)), "--group p")
+          .fails(
+              3, "none of the earlier run's 10 ids", "spelled in another way", "--allow-new-ids");
+    }
+    extendInPlace(patients(50, 60), "--group p")
+        .fails(3, "give the whole table", "--allow-new-ids");
+    assertThat(folds()).isEqualTo(folds);
+    assertThat(
+            extendInPlace(csv("p", 10, row -> (row + 1) + ".0"), "--group p --allow-new-ids")
+                .succeeds()
+                .err())
         .contains("20 ids in 'p' differ");
+  }
+
+  @Test
+  void warnsWhenUnderHalfOfTheLastRunsIdsAreThere() {
+    split(patients(0, 20), "--group p").succeeds();
+    assertThat(extendInPlace(patients(15, 35), "--group p").succeeds().err())
+        .contains("only 5 of the 20 ids");
+    // The ids that were absent then do not count.
+    extendInPlace(patients(25, 45), "--group p --strict").succeeds();
   }
 }

@@ -1,16 +1,22 @@
 package io.quern.jobs.split;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quern.jobs.split.spec.Limits;
 import io.quern.jobs.testing.Quern;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LabelColumnsTest extends SplitTestBase {
   private static final Map<String, Long> TOTALS = Map.of("a", 2L, "b", 1L);
@@ -114,5 +120,42 @@ class LabelColumnsTest extends SplitTestBase {
     assertThat(Files.readString(out.resolve("report.html")))
         .doesNotContain("</script><b>", "<td><i>")
         .contains("&lt;i&gt;");
+  }
+
+  @Test
+  void warnsOfLabelsJoinedBySpacesAndOfAFullStop() {
+    Path input = csv("l", 12, row -> List.of("0 1", "1", "2 0").get(row % 3));
+    assertThat(split(input, "--labels l --folds 2").succeeds().err())
+        .contains("--label-separator space");
+    split(input, "--labels l --folds 2 --strict --label-separator none").succeeds();
+    assertThat(
+            split(csv("l", "high", "high.", "C", "C++"), "--labels l --folds 2").succeeds().err())
+        .contains("counted apart: 'high', 'high.'.");
+  }
+
+  /** Each value is SQL for a cell whose labels are "it's" and "b". */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "to_json(array(named_struct('id', 1, 'name', 'it\\'s'), named_struct('id', 2, 'name', 'b')))",
+        "'[{\\'id\\': None, \\'tag\\': \"it\\'s\", \\'ok\\': True}, {\\'id\\': 2, \\'tag\\': \\'b\\'}]'",
+        "to_json(array(array('it\\'s'), array('b')))",
+        "to_json(map('it\\'s', array(1), 'b', array(2)))",
+        "array(named_struct('id', 1, 'label', 'it\\'s'), named_struct('id', 2, 'label', 'b'))",
+        "array(array('it\\'s'), array('b'))",
+        "array(map('it\\'s', 1), map('b', 2))"
+      })
+  void theAdviceForNestedCellsGivesTheirLabels(String cell) {
+    Dataset<Row> table = Quern.spark().range(0, 2, 1, 1).selectExpr("id", cell + " AS `my tags`");
+    SplitOptions options =
+        SplitOptions.builder(ExampleOptions.builder().id("id").labels("my tags").build())
+            .folds(2)
+            .build();
+    String message = catchThrowable(() -> Split.run(table, options)).getMessage();
+    assertThat(message).endsWith("\" --labels my_tags_labels");
+    String expression =
+        StringUtils.substringBetween(message, "--column \"my_tags_labels=", "\" --labels")
+            .replace("\\`", "`");
+    assertThat(table.selectExpr(expression).first().getList(0)).containsExactly("it's", "b");
   }
 }

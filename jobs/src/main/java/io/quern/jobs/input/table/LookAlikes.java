@@ -26,14 +26,14 @@ public final class LookAlikes {
         names.stream()
             .collect(
                 Collectors.groupingBy(
-                    name -> withoutPointZero(folded(name)),
+                    name -> withoutPointZero(withoutFullStop(folded(name))),
                     LinkedHashMap::new,
                     Collectors.toList()));
     List<String> alike =
         spellings.values().stream().filter(same -> same.size() > 1).flatMap(List::stream).toList();
     if (!alike.isEmpty()) {
       context.warn(
-          "%s differ from another only by letter case, Unicode form or a trailing .0, and were counted apart: %s."
+          "%s differ from another only by letter case, Unicode form, a full stop or a trailing .0, and were counted apart: %s."
               .formatted(Texts.count(alike.size(), noun), Texts.quoteAll(alike)));
     }
   }
@@ -86,6 +86,11 @@ public final class LookAlikes {
 
   private static String folded(String text) {
     return Normalizer.normalize(text.strip(), Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+  }
+
+  /** Some exports end each line with one, so the last column's classes have it in some files. */
+  private static String withoutFullStop(String text) {
+    return text.endsWith(".") ? text.substring(0, text.length() - 1) : text;
   }
 
   private static String withoutPointZero(String text) {

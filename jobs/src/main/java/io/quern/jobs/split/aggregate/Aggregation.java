@@ -1,19 +1,22 @@
 package io.quern.jobs.split.aggregate;
 
 import io.quern.jobs.input.table.LookAlikes;
-import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.duplicates.Copies;
 import io.quern.jobs.split.labels.LabelNotes;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
 import scala.Tuple2;
@@ -39,42 +42,56 @@ public final class Aggregation {
   /** For input that keeps every core busy. Small reducers keep their tables in the CPU's cache. */
   private static final int MANY_REDUCERS_A_CORE = 24;
 
+  /** An example's time and group in the search for cut-offs, at its peak. */
+  private static final int DRIVER_BYTES_A_TIME = 45;
+
+  /** A packet's length, and for one of units its header. */
+  private record Size(long bytes, long units, long examples, long times) implements Serializable {}
+
   private Aggregation() {}
 
-  public static GroupTotals run(JobContext context, Table table, RowShape shape) {
+  /** The scans agree in their ids, times and duplicates, and the labelled ones in their strata. */
+  public static GroupTotals run(JobContext context, List<Scan> scans) {
     context.phase("Counting labels by group");
+    RowShape shape =
+        scans.stream()
+            .map(Scan::shape)
+            .filter(RowShape::hasStrata)
+            .findFirst()
+            .orElse(scans.get(0).shape());
+    List<JavaRDD<TableRow>> rows = scans.stream().map(Scan::rows).toList();
+    int tasks = rows.stream().mapToInt(JavaRDD::getNumPartitions).sum();
+    int cores = context.parallelism();
+    Lanes lanes =
+        new Lanes(
+            Math.max(tasks, cores * (tasks > cores ? MANY_REDUCERS_A_CORE : FEW_REDUCERS_A_CORE)),
+            scans.size(),
+            !shape.duplicates().isEmpty());
     JavaRDD<byte[]> sums =
-        sums(table, shape, context.parallelism()).persist(StorageLevel.MEMORY_AND_DISK());
+        IntStream.range(0, scans.size())
+            .mapToObj(scan -> blocks(rows.get(scan), scans.get(scan).shape(), lanes, scan))
+            .reduce(JavaPairRDD::union)
+            .orElseThrow()
+            .partitionBy(new HashPartitioner(lanes.count()))
+            .mapPartitionsWithIndex(
+                (lane, blocks) -> List.of(reduce(shape, lanes, lane, blocks)).iterator(), false)
+            .persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      int reducers = sums.getNumPartitions() - 1;
-      List<long[]> sizes =
-          sums.mapPartitionsWithIndex(
-                  (index, packets) -> {
-                    byte[] packet = packets.next();
-                    return List.of(
-                            new long[] {
-                              packet.length,
-                              index == reducers ? 0 : UnitCodec.Header.of(packet).units()
-                            })
-                        .iterator();
-                  },
-                  false)
-              .collect();
-      long units = sizes.stream().mapToLong(size -> size[1]).sum();
-      long bytes = sizes.stream().mapToLong(size -> size[0]).sum();
-      if (units == 0) {
-        throw JobFailure.badInput("The input has no rows.");
-      }
-      Memory.requireOnDriver(
-          units * shape.roles().ids().size() * DRIVER_BYTES_A_UNIT + bytes * DRIVER_BYTES_A_BYTE,
-          "the labels of " + Texts.count(units, "group"),
-          shape.roles().byRowNumber() ? "Without --group, each row is a group." : "");
+      List<Size> sizes =
+          Tasks.collect(
+              sums.mapPartitionsWithIndex(
+                  (lane, packets) -> List.of(size(packets.next(), lanes, lane)).iterator(), false));
+      int units = requireRoom(shape, sizes);
       List<byte[]> packets = fetch(sums, sizes);
-      LabelNotes notes = new LabelNotes();
-      notes.addPacked(packets.remove(reducers));
-      notes.checkForms(shape.labels().cells, form -> shape.labels().find(table, form));
-      GroupTotals found = new GroupTotals(shape, packets, Math.toIntExact(units), notes);
-      notes.checkLabels(context, found.labels());
+      LabelNotes notes = checkedNotes(scans, packets.subList(lanes.notes(0), lanes.copies(0)));
+      GroupTotals found =
+          new GroupTotals(
+              shape,
+              packets.subList(0, lanes.reducers()),
+              units,
+              notes,
+              new Copies(packets.subList(lanes.copies(0), lanes.count())));
+      notes.checkLabels(context, shape.labels().cells, found.labels());
       LookAlikes.checkNames(context, found.labels(), "label");
       return found;
     } finally {
@@ -82,18 +99,67 @@ public final class Aggregation {
     }
   }
 
-  /** A packet for each reducer, and then one of the merged notes. */
-  private static JavaRDD<byte[]> sums(Table table, RowShape shape, int cores) {
-    var rows = shape.scan(table);
-    int tasks = rows.getNumPartitions();
-    int reducers =
-        Math.max(tasks, cores * (tasks > cores ? MANY_REDUCERS_A_CORE : FEW_REDUCERS_A_CORE));
-    return rows.mapPartitionsToPair(part -> Tasks.until(new RowPacker(shape, part, reducers)::next))
-        .partitionBy(new HashPartitioner(reducers + 1))
-        .mapPartitionsWithIndex(
-            (index, blocks) ->
-                List.of(index == reducers ? mergeNotes(blocks) : sum(shape, blocks)).iterator(),
-            false);
+  private static JavaPairRDD<Integer, byte[]> blocks(
+      JavaRDD<TableRow> rows, RowShape shape, Lanes lanes, int scan) {
+    return rows.mapPartitionsToPair(
+        part -> Tasks.until(new RowPacker(shape, part, lanes, scan)::next));
+  }
+
+  private static byte[] reduce(
+      RowShape shape, Lanes lanes, int lane, Iterator<Tuple2<Integer, byte[]>> blocks) {
+    if (lane < lanes.copies(0)) {
+      return lane < lanes.reducers() ? sum(shape, blocks) : mergeNotes(blocks);
+    }
+    List<byte[]> prints = new ArrayList<>();
+    blocks.forEachRemaining(block -> prints.add(block._2()));
+    return Copies.match(prints);
+  }
+
+  private static Size size(byte[] packet, Lanes lanes, int lane) {
+    UnitCodec.Header header =
+        lane < lanes.reducers() ? UnitCodec.Header.of(packet) : new UnitCodec.Header(0, 0, 0);
+    return new Size(packet.length, header.units(), header.examples(), header.timedEntries());
+  }
+
+  /** Gives the number of units. */
+  private static int requireRoom(RowShape shape, List<Size> sizes) {
+    long units = sizes.stream().mapToLong(Size::units).sum();
+    if (units == 0) {
+      throw JobFailure.badInput("The input has no rows.");
+    }
+    long timeBytes = Long.BYTES * sizes.stream().mapToLong(Size::times).sum();
+    long otherBytes = sizes.stream().mapToLong(Size::bytes).sum() - timeBytes;
+    // The search for cut-offs has ended before the labels are unpacked.
+    long working =
+        Math.max(
+            otherBytes * DRIVER_BYTES_A_BYTE,
+            timeBytes == 0 || shape.fold() != null
+                ? 0
+                : otherBytes
+                    + DRIVER_BYTES_A_TIME * sizes.stream().mapToLong(Size::examples).sum());
+    Memory.requireOnDriver(
+        units * shape.roles().ids().size() * DRIVER_BYTES_A_UNIT + timeBytes + working,
+        "the labels "
+            + (timeBytes == 0 ? "" : "and times ")
+            + (shape.duplicates().isEmpty() ? "" : "and duplicates ")
+            + "of "
+            + Texts.count(units, "group"),
+        shape.roles().byRowNumber() ? "Without --group, each row is a group." : "");
+    return Math.toIntExact(units);
+  }
+
+  /** The cells of one table must agree in form. Those of two tables need not. */
+  private static LabelNotes checkedNotes(List<Scan> scans, List<byte[]> packets) {
+    LabelNotes all = new LabelNotes();
+    for (int i = 0; i < scans.size(); i++) {
+      Scan scan = scans.get(i);
+      LabelNotes own = new LabelNotes();
+      own.addPacked(packets.get(i));
+      own.checkForms(
+          scan.shape().labels().cells, form -> scan.shape().labels().find(scan.table(), form));
+      all.addPacked(packets.get(i));
+    }
+    return all;
   }
 
   private static byte[] sum(RowShape shape, Iterator<Tuple2<Integer, byte[]>> blocks) {
@@ -108,14 +174,14 @@ public final class Aggregation {
     return notes.pack();
   }
 
-  private static List<byte[]> fetch(JavaRDD<byte[]> sums, List<long[]> sizes) {
+  private static List<byte[]> fetch(JavaRDD<byte[]> sums, List<Size> sizes) {
     List<byte[]> packets = new ArrayList<>();
     while (packets.size() < sizes.size()) {
       int end = packets.size() + 1;
-      for (long bytes = sizes.get(end - 1)[0];
-          end < sizes.size() && bytes + sizes.get(end)[0] <= FETCH_BYTES;
+      for (long bytes = sizes.get(end - 1).bytes();
+          end < sizes.size() && bytes + sizes.get(end).bytes() <= FETCH_BYTES;
           end++) {
-        bytes += sizes.get(end)[0];
+        bytes += sizes.get(end).bytes();
       }
       Arrays.stream(sums.collectPartitions(IntStream.range(packets.size(), end).toArray()))
           .forEach(packets::addAll);

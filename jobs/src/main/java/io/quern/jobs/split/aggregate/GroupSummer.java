@@ -57,7 +57,7 @@ final class GroupSummer {
 
   GroupSummer(RowShape shape) {
     byRowNumber = shape.roles().byRowNumber();
-    timed = false;
+    timed = shape.time() != null;
   }
 
   void add(byte[] packet) {

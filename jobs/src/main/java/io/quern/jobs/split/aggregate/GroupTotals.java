@@ -6,6 +6,7 @@ import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.duplicates.Copies;
 import io.quern.jobs.split.labels.LabelNotes;
 import io.quern.jobs.split.labels.StratumNumbers;
 import io.quern.jobs.split.labels.StratumNumbers.Stratum;
@@ -24,11 +25,24 @@ import java.util.stream.IntStream;
  * on their ids, and their labels stay packed until it is known which units make a group.
  */
 public final class GroupTotals {
+  /** Chooses examples by their unit and time. The time is 0 in a run that has none. */
+  public interface Choice {
+    Choice ALL = (unit, time) -> true;
+
+    boolean takes(int unit, long time);
+  }
+
+  /** Takes the examples of a unit that share a time. The same time may come again. */
+  public interface TimeAction {
+    void accept(int unit, long time, int examples, long rows);
+  }
+
   /** The kernel's tables and the scores, in longs and doubles. */
   private static final int BYTES_A_CELL = 48;
 
   public final RowShape shape;
   public final LabelNotes notes;
+  public final Copies copies;
   public final GroupIds ids;
   public final TiedIds ties;
   final long[] firstRows;
@@ -49,7 +63,8 @@ public final class GroupTotals {
 
   private final List<Stratum> names;
 
-  GroupTotals(RowShape shape, List<byte[]> packed, int count, LabelNotes notes) {
+  GroupTotals(RowShape shape, List<byte[]> packed, int count, LabelNotes notes, Copies copies) {
+    this.copies = copies;
     this.shape = shape;
 
     this.notes = notes;
@@ -99,7 +114,7 @@ public final class GroupTotals {
       int first = firstId(unit);
       forEachId(unit, id -> ties.tie(first, id));
     }
-    if (shape.foldColumn() != null) {
+    if (shape.fold() != null) {
       String fold = key.fold();
       foldNumbers.putIfAbsent(fold, foldNumbers.size());
       folds[unit] = foldNumbers.getInt(fold);
@@ -107,7 +122,8 @@ public final class GroupTotals {
         throw JobFailure.badInput(
             "The column %s holds more than %s. Name the folds with --fold-column."
                 .formatted(
-                    Texts.quote(shape.foldColumn()), Texts.count(Limits.FOLDS, "distinct value")));
+                    Texts.quote(String.valueOf(shape.fold().column())),
+                    Texts.count(Limits.FOLDS, "distinct value")));
       }
     }
   }
@@ -136,12 +152,43 @@ public final class GroupTotals {
     }
   }
 
+  /** Joins the groups that hold the same example. */
+  public void tieCopies() {
+    copies.forEachSet(
+        set -> {
+          int first = anId(set.get(0).side());
+          set.forEach(copy -> ties.tie(first, anId(copy.side())));
+        });
+  }
+
+  private int anId(byte[] key) {
+    byte[][] unitIds = UnitCodec.Key.read(key, ids.columnCount()).ids();
+    int column = 0;
+    while (unitIds[column].length == 0) {
+      column++;
+    }
+    return ids.add(column, unitIds[column]);
+  }
+
+  public void forEachTime(TimeAction action) {
+    for (int unit = 0; unit < count(); unit++) {
+      for (UnitCodec.Reader in = entriesOf(unit); in.next(entry); ) {
+        action.accept(unit, entry.time, entry.count, entry.rows);
+      }
+    }
+  }
+
   /** The number of rows that have each id. */
   public long[] rowsById() {
+    return byId(rows);
+  }
+
+  /** Sums a figure of the units for each id. */
+  public long[] byId(long[] byUnit) {
     long[] byId = new long[ids.size()];
     for (int unit = 0; unit < count(); unit++) {
-      long unitRows = rows[unit];
-      forEachId(unit, id -> byId[id] += unitRows);
+      long amount = byUnit[unit];
+      forEachId(unit, id -> byId[id] += amount);
     }
     return byId;
   }
@@ -152,6 +199,16 @@ public final class GroupTotals {
     for (int column = 0; column < ids.columnCount() && !shape.roles().byRowNumber(); column++) {
       LookAlikes.checkIds(
           context, ids.columnName(column), ids.ofColumn(column), ids::text, rowsById);
+    }
+  }
+
+  /** For a table whose {@code --id} should name each row. */
+  public void checkSingleRows(JobContext context) {
+    long repeats = Arrays.stream(rows).sum() - count();
+    if (repeats > 0) {
+      context.warn(
+          "--id repeats an earlier id in %s. Rows with the same id were kept in one fold."
+              .formatted(Texts.count(repeats, "row")));
     }
   }
 
@@ -188,8 +245,10 @@ public final class GroupTotals {
     return clusters;
   }
 
-  /** The kernel's input. Every group from 0 to the last must have a unit. */
-  public Groups groups(int[] groupOfUnit, int foldCount) {
+  /**
+   * The kernel's input, of the chosen examples. Every group from 0 to the last must have a unit.
+   */
+  public Groups groups(int[] groupOfUnit, int foldCount, Choice choice) {
     requireRoom(foldCount);
     long[] byGroup =
         IntStream.range(0, count())
@@ -199,7 +258,7 @@ public final class GroupTotals {
     Groups.Builder builder = Groups.builder(names.size());
     int labelCount = labels().size();
     for (int i = 0; i < byGroup.length; i++) {
-      addLabels((int) byGroup[i], labelCount, builder);
+      addLabels((int) byGroup[i], labelCount, choice, builder);
       if (i + 1 == byGroup.length || byGroup[i + 1] >>> 32 != byGroup[i] >>> 32) {
         builder.endGroup();
       }
@@ -224,8 +283,11 @@ public final class GroupTotals {
     return in;
   }
 
-  private void addLabels(int unit, int labelCount, Groups.Builder builder) {
+  private void addLabels(int unit, int labelCount, Choice choice, Groups.Builder builder) {
     for (UnitCodec.Reader in = entriesOf(unit); in.next(entry); ) {
+      if (!choice.takes(unit, entry.time)) {
+        continue;
+      }
       // Levels sort after labels. They form no pairs, and nor do strata that have no examples.
       GroupSummer.sortDistinct(entry.strata);
       int paired = entry.strata.size();

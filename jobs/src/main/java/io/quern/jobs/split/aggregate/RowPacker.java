@@ -5,11 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.run.Varints;
+import io.quern.jobs.split.duplicates.CopiedRow;
+import io.quern.jobs.split.duplicates.Copies;
+import io.quern.jobs.split.duplicates.Fingerprint;
 import io.quern.jobs.split.labels.LabelNotes;
 import io.quern.jobs.split.labels.StratumNumbers;
 import io.quern.jobs.split.spec.Limits;
 import io.quern.jobs.split.spec.Roles;
 import io.quern.jobs.split.spec.Scalars;
+import io.quern.jobs.split.spec.TimeSpec;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
@@ -18,16 +22,17 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/**
- * The map side of the shuffle: packs a task's rows into packets for {@link GroupSummer}, keyed by
- * reducer. The key after the last reducer's takes the task's {@link LabelNotes}.
- */
+/** The map side of the shuffle: packs a task's rows into blocks, keyed by their {@link Lanes}. */
 final class RowPacker {
   /** Large enough that Spark's cost for each block is nothing, and small beside a task's heap. */
   private static final int BUFFERED_BYTES = 16 << 20;
+
+  private static final byte[] NO_DETAIL = {};
 
   private final RowShape shape;
   private final Iterator<TableRow> rows;
@@ -37,6 +42,13 @@ final class RowPacker {
   private final int[] conditionPlaces;
   private final int[] contentPlaces;
   private final int[] foldPlaces;
+  private final int[] duplicatePlaces;
+  private final int[] namePlaces;
+  private final int timePlace;
+  private final Lanes lanes;
+  private final int scan;
+  private final Fingerprint print = new Fingerprint();
+  private final Varints.Writer[] prints;
 
   private final StratumNumbers names = new StratumNumbers();
   private final LabelNotes notes = new LabelNotes();
@@ -47,7 +59,9 @@ final class RowPacker {
   private final Queue<Tuple2<Integer, byte[]>> ready = new ArrayDeque<>();
   private boolean ended;
 
-  RowPacker(RowShape shape, Iterator<TableRow> rows, int reducers) {
+  RowPacker(RowShape shape, Iterator<TableRow> rows, Lanes lanes, int scan) {
+    this.lanes = lanes;
+    this.scan = scan;
     this.shape = shape;
     this.rows = rows;
     List<String> scanned = shape.columns();
@@ -58,11 +72,20 @@ final class RowPacker {
     conditionPlaces =
         shape.conditions().stream().mapToInt(rule -> scanned.indexOf(rule.column())).toArray();
     contentPlaces = Roles.places(scanned, shape.content());
-    foldPlaces =
-        shape.foldColumn() == null ? new int[0] : new int[] {scanned.indexOf(shape.foldColumn())};
+    foldPlaces = placeOf(scanned, shape.fold() == null ? null : shape.fold().column());
+    namePlaces = placeOf(scanned, shape.roles().idColumn());
+    duplicatePlaces = Roles.places(scanned, shape.duplicates());
+    timePlace = shape.time() == null ? -1 : scanned.indexOf(shape.time().name());
+    entry.timed = shape.time() != null;
+    prints = new Varints.Writer[lanes.hasCopies() ? lanes.reducers() : 0];
+    Arrays.setAll(prints, reducer -> new Varints.Writer());
     ids = new String[idPlaces.length];
-    blocks = new UnitCodec.Writer[reducers];
+    blocks = new UnitCodec.Writer[lanes.reducers()];
     Arrays.setAll(blocks, reducer -> new UnitCodec.Writer(names));
+  }
+
+  private static int[] placeOf(List<String> scanned, @Nullable String column) {
+    return Roles.places(scanned, Stream.ofNullable(column).toList());
   }
 
   /** The next block, or null after the last. */
@@ -77,9 +100,14 @@ final class RowPacker {
           ready.add(new Tuple2<>(reducer, blocks[reducer].take()));
         }
       }
+      for (int reducer = 0; reducer < prints.length; reducer++) {
+        if (prints[reducer].size() > 0) {
+          ready.add(new Tuple2<>(lanes.copies(reducer), prints[reducer].take()));
+        }
+      }
       ended = !rows.hasNext();
       if (ended) {
-        ready.add(new Tuple2<>(blocks.length, notes.pack()));
+        ready.add(new Tuple2<>(lanes.notes(scan), notes.pack()));
       }
     }
     return ready.poll();
@@ -87,7 +115,12 @@ final class RowPacker {
 
   /** Returns the bytes added. */
   private int pack(TableRow row) {
-    byte[] unit = unitKey(row);
+    String fold = foldOf(row);
+    if (shape.fold() != null && shape.fold().skipsPurged() && fold.equals(TimeSpec.PURGED)) {
+      notes.sawPurged();
+      return 0;
+    }
+    byte[] unit = unitKey(row, fold);
     List<String> labels = shape.labels().read(row, notes);
     numberLabels(row, labels);
     long order = shape.roles().byRowNumber() ? contentHash(row, labels) : KeyTable.hash(unit);
@@ -103,22 +136,66 @@ final class RowPacker {
     if (recordPlaces.length > 0) {
       entry.record = required(row, recordPlaces, "record").getBytes(UTF_8);
     }
+    if (shape.time() != null) {
+      entry.time = shape.time().read(row, timePlace);
+    }
     block.add(entry);
     block.endUnit();
-    return block.size() - before;
+    return block.size() - before + (prints.length == 0 ? 0 : sendFingerprint(row, unit, fold));
   }
 
-  private byte[] unitKey(TableRow row) {
+  private String foldOf(TableRow row) {
+    return shape.fold() == null
+        ? ""
+        : shape.fold().name() != null
+            ? shape.fold().name()
+            : required(row, foldPlaces, "fold").strip();
+  }
+
+  /** A row with no value in any of the columns is a copy of nothing. */
+  private int sendFingerprint(TableRow row, byte[] unit, String fold) {
+    print.clear();
+    for (int place : duplicatePlaces) {
+      print.add(row.get(place));
+    }
+    if (print.isEmpty()) {
+      return 0;
+    } else if (!shape.listsCopies()) {
+      return Copies.send(print, new Copies.Copy(unit, NO_DETAIL), prints);
+    }
+    String name = namePlaces.length == 0 ? "" : Roles.id(row, namePlaces);
+    String group =
+        shape.roles().byRowNumber()
+            ? ""
+            : Arrays.stream(ids).filter(id -> !id.isEmpty()).findFirst().orElseThrow();
+    return Copies.send(print, new CopiedRow(fold, row.number(), name, group).toCopy(key), prints);
+  }
+
+  private byte[] unitKey(TableRow row, String fold) {
     boolean identified = false;
     for (int kind = 0; kind < ids.length; kind++) {
       ids[kind] = Roles.id(row, idPlaces[kind]);
+      if (shape.fold() != null && shape.fold().name() != null) {
+        ids[kind] = amongFiles(ids[kind], fold);
+      }
       identified |= !ids[kind].isEmpty();
     }
     if (!identified) {
       throw empty(row, shape.roles().idNames(), "group");
     }
-    String fold = foldPlaces.length == 0 ? "" : required(row, foldPlaces, "fold").strip();
     return UnitCodec.Key.write(ids, fold, key);
+  }
+
+  /**
+   * Each file of a handover numbers its own rows, and has its own types: one empty cell makes
+   * pandas write 7.0 for 7.
+   */
+  private String amongFiles(String id, String fold) {
+    if (shape.roles().byRowNumber()) {
+      return fold + ":" + id;
+    }
+    String whole = id.endsWith(".0") ? id.substring(0, id.length() - 2) : id;
+    return StringUtils.isNumeric(whole) ? whole : id;
   }
 
   private String required(TableRow row, int[] places, String what) {

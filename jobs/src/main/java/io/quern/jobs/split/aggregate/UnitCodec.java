@@ -45,6 +45,7 @@ final class UnitCodec {
   }
 
   /** A unit's ids, empty where it has none of a kind, and its fold or "". */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Key(byte[][] ids, String fold) {
     static byte[] write(String[] ids, String fold, Varints.Writer scratch) {
       for (String id : ids) {

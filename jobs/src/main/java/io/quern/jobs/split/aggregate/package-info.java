@@ -2,9 +2,10 @@
  * Sums rows by group, in one shuffle that {@code Aggregation} runs. A <em>unit</em> is the rows
  * that agree in all their ids and, in an audit, their fold; units that share an id make a group.
  *
- * <p>{@code RowShape} says what is read from a row. {@code RowPacker} packs rows on the map side,
- * {@code GroupSummer} sums them on the reduce side, and {@code GroupTotals} holds the sums on the
- * driver, with their {@code GroupIds} and the {@code TiedIds} that join units into groups. {@code
- * UnitCodec} is the one format in which units travel.
+ * <p>{@code ScanPlanner} makes a {@code Scan} of each table, whose {@code RowShape} says what is
+ * read from a row. {@code RowPacker} packs rows on the map side, {@code GroupSummer} sums them on
+ * the reduce side, and {@code GroupTotals} holds the sums on the driver, with their {@code
+ * GroupIds} and the {@code TiedIds} that join units into groups. {@code Lanes} divides the shuffle,
+ * and {@code UnitCodec} is the one format in which units travel.
  */
 package io.quern.jobs.split.aggregate;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.core.strata.Stratifier;
 import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.run.Texts;
@@ -12,6 +13,9 @@ import io.quern.jobs.split.aggregate.KeyTable;
 import io.quern.jobs.split.score.Scorecard;
 import io.quern.jobs.split.spec.Folds;
 import io.quern.jobs.split.spec.Roles;
+import io.quern.jobs.split.spec.SearchSpec;
+import io.quern.jobs.split.spec.TimeSpec;
+import io.quern.jobs.split.time.TimeScale;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.IOException;
 import java.util.Arrays;
@@ -22,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The run that {@code --extend} names. Every id that it knew keeps its fold. */
 public final class EarlierSplit {
@@ -39,7 +44,10 @@ public final class EarlierSplit {
       recorded.forEach((name, ratio) -> ratios.put((String) name, (Number) ratio));
     }
     int foldCount = summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
-    folds = ratios.isEmpty() ? Folds.numbered(foldCount) : Folds.of(ratios);
+    folds =
+        ratios.isEmpty()
+            ? Folds.numbered(foldCount - (summary.containsKey(Periods.TEST_FROM) ? 1 : 0))
+            : Folds.of(ratios);
   }
 
   public Folds folds() {
@@ -52,6 +60,45 @@ public final class EarlierSplit {
           "--extend: the earlier run has %s, and this one asks for %s. Folds cannot change while groups keep theirs."
               .formatted(folds.asOption(), asked.asOption()));
     }
+  }
+
+  /** The earlier run's periods, if it has any. Those asked for must not say otherwise. */
+  public @Nullable TimeSpec time(@Nullable TimeSpec asked) {
+    if (!(summary.get(Periods.COLUMN) instanceof String column)
+        || !(summary.get(Periods.CUTOFFS) instanceof List<?> recorded)) {
+      if (asked != null) {
+        throw JobFailure.usage(
+            "--extend: the earlier run had no --time, so its folds are in no order of time. Split afresh without --extend.");
+      }
+      return null;
+    }
+    List<String> cutoffs = recorded.stream().map(String::valueOf).toList();
+    String gap = (String) summary.get(Periods.GAP);
+    TimeSpec earlier =
+        summary.containsKey(Periods.TEST_FROM)
+            ? new TimeSpec(column, gap, List.of(), cutoffs.get(0))
+            : new TimeSpec(column, gap, cutoffs, null);
+    TimeScale scale = recorded.get(0) instanceof Number ? TimeScale.DECIMALS : TimeScale.DATES;
+    if (asked != null && !agrees(asked, earlier, scale)) {
+      throw JobFailure.usage(
+          "--extend: the earlier run has --time %s %s %s%s. Periods cannot change while groups keep their folds; leave these options out to keep them."
+              .formatted(
+                  column,
+                  earlier.hasPeriods() ? "--cutoffs" : "--test-from",
+                  String.join(",", cutoffs),
+                  gap == null ? "" : " --gap " + gap));
+    }
+    return earlier;
+  }
+
+  private static boolean agrees(TimeSpec asked, TimeSpec earlier, TimeScale scale) {
+    long[] cutoffs = scale.cutoffs(asked);
+    return asked.column().equalsIgnoreCase(earlier.column())
+        && (asked.gap() == null
+            || scale.parseGap(asked.gap()).compareTo(scale.parseGap(earlier.gap())) == 0)
+        && (cutoffs.length == 0
+            || (asked.hasPeriods() == earlier.hasPeriods()
+                && Arrays.equals(cutoffs, scale.cutoffs(earlier))));
   }
 
   public void requireGroupColumns(Roles roles) {
@@ -74,7 +121,9 @@ public final class EarlierSplit {
   }
 
   /** Adds the earlier ids and ties to today's, and gives the earlier fold of each id or none. */
-  public int[] addTo(GroupTotals totals, Folds asked) throws IOException {
+  public int[] addTo(
+      JobContext context, GroupTotals totals, List<String> foldNames, SearchSpec search)
+      throws IOException {
     long count = run.rows(FoldTable.GROUPS);
     Memory.requireOnDriver(
         (count + totals.ids.size()) * BYTES_AN_ID,
@@ -82,10 +131,12 @@ public final class EarlierSplit {
         "");
     List<String> columns = lowerCase(totals.shape.roles().idNames());
     Map<String, Integer> foldNumbers = new HashMap<>();
-    IntStream.range(0, asked.count()).forEach(fold -> foldNumbers.put(asked.names.get(fold), fold));
+    IntStream.range(0, foldNames.size())
+        .forEach(fold -> foldNumbers.put(foldNames.get(fold), fold));
     IntArrayList foldsFromOne = new IntArrayList();
     KeyTable clusters = new KeyTable();
     IntArrayList firstIds = new IntArrayList();
+    ReturningIds returning = new ReturningIds(totals.ids);
     run.read(
         FoldTable.GROUPS,
         FoldTable.GROUPS_SCHEMA,
@@ -94,6 +145,7 @@ public final class EarlierSplit {
               totals.ids.add(
                   columns.indexOf(row.getString(3).toLowerCase(Locale.ROOT)),
                   row.getString(0).getBytes(UTF_8));
+          returning.add(id, row.getLong(2));
           foldsFromOne.size(totals.ids.size());
           foldsFromOne.set(
               id, foldNumbers.getOrDefault(row.getString(1), Stratifier.UNASSIGNED) + 1);
@@ -103,13 +155,19 @@ public final class EarlierSplit {
               firstIds.add(id);
             }
             totals.ties.tie(firstIds.getInt(cluster), id);
+          } else if (!row.getString(4).equals(row.getString(0))) {
+            // Duplicates tied it. With one column, a cluster is named by one of its ids.
+            totals.ties.tie(totals.ids.add(0, row.getString(4).getBytes(UTF_8)), id);
           }
         });
+    if (!search.allowsNewIds()) {
+      returning.check(context);
+    }
     return Arrays.stream(foldsFromOne.toIntArray()).map(fold -> fold - 1).toArray();
   }
 
   /** The fold of each root id that has one. Refuses ties between two folds. */
-  static int[] foldsOfRoots(GroupTotals totals, int[] foldOfId, Folds folds) {
+  static int[] foldsOfRoots(GroupTotals totals, int[] foldOfId, List<String> foldNames) {
     int[] giver = new int[totals.ids.size()];
     Arrays.fill(giver, KeyTable.ABSENT);
     for (int id = 0; id < foldOfId.length; id++) {
@@ -122,9 +180,9 @@ public final class EarlierSplit {
                     + " out with --where, or split afresh without --extend.")
                 .formatted(
                     Texts.quote(totals.ids.qualified(giver[root])),
-                    Texts.quote(folds.names.get(foldOfId[giver[root]])),
+                    Texts.quote(foldNames.get(foldOfId[giver[root]])),
                     Texts.quote(totals.ids.qualified(id)),
-                    Texts.quote(folds.names.get(foldOfId[id]))));
+                    Texts.quote(foldNames.get(foldOfId[id]))));
       }
       giver[root] = id;
     }

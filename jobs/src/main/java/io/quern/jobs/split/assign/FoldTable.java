@@ -11,11 +11,12 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.split.aggregate.GroupIds;
 import io.quern.jobs.split.aggregate.GroupTotals;
-import io.quern.jobs.split.spec.Folds;
-import io.quern.jobs.split.spec.Roles;
+import io.quern.jobs.split.aggregate.Scan;
+import io.quern.jobs.split.time.Windows;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
@@ -47,15 +48,27 @@ public final class FoldTable implements Serializable {
   private final int[] foldOfRoot;
   private final long[] rows;
 
-  FoldTable(GroupTotals totals, Folds folds, int[] foldOfRoot) {
+  /** By id, in a run by time. */
+  private final long @Nullable [] purgedRows;
+
+  FoldTable(
+      GroupTotals totals, List<String> folds, int[] foldOfRoot, long @Nullable [] purgedRows) {
+    this.purgedRows = purgedRows;
     this.foldOfRoot = foldOfRoot;
     ids = totals.ids;
-    foldNames = folds.names.toArray(String[]::new);
+    foldNames = folds.toArray(String[]::new);
     roots = IntStream.range(0, ids.size()).map(totals.ties::root).toArray();
     rows = totals.rowsById();
   }
 
-  public JavaRDD<Row> groups(JobContext context) {
+  public OutputTable groups(JobContext context) {
+    return OutputTable.onExecutors(
+        GROUPS,
+        purgedRows == null ? GROUPS_SCHEMA : GROUPS_SCHEMA.add("purged_rows", LongType, false),
+        () -> groupRows(context));
+  }
+
+  private JavaRDD<Row> groupRows(JobContext context) {
     Broadcast<FoldTable> folds = context.spark().broadcast(this);
     int count = ids.size();
     List<Integer> starts =
@@ -72,12 +85,14 @@ public final class FoldTable implements Serializable {
 
   private Row groupRow(int id) {
     String column = ids.columnName(ids.column(id));
-    return RowFactory.create(
-        ids.text(id),
-        foldName(id),
-        rows[id],
-        column.isEmpty() ? null : column,
-        ids.qualified(roots[id]));
+    @Nullable Object[] cells = {
+      ids.text(id),
+      foldName(id),
+      rows[id],
+      column.isEmpty() ? null : column,
+      ids.qualified(roots[id])
+    };
+    return RowFactory.create(purgedRows == null ? cells : ArrayUtils.add(cells, purgedRows[id]));
   }
 
   private String foldName(int id) {
@@ -85,20 +100,21 @@ public final class FoldTable implements Serializable {
   }
 
   /** Every column of every row, and then its fold. */
-  public OutputTable rows(JobContext context, Table table, Roles roles, String foldName) {
+  OutputTable rows(JobContext context, Scan scan, @Nullable Windows windows, String foldName) {
     Broadcast<FoldIndex> index =
         context.spark().broadcast(new FoldIndex(ids, id -> foldOfRoot[roots[id]]));
-    String[] names = foldNames;
+    Table table = scan.table();
+    RowFolds ofWholeRows = new RowFolds(foldNames, scan.shape(), windows, table.columns());
     OutputTable rows =
         OutputTable.onExecutors(
             ROWS,
             table.schema().add(foldName, StringType, false),
-            () -> scan(table, roles, index, names));
-    if (roles.byRowNumber()) {
+            () -> copy(scan, index, ofWholeRows));
+    if (scan.shape().roles().byRowNumber()) {
       return rows;
     }
-    List<String> idColumns = roles.ids().stream().flatMap(List::stream).distinct().toList();
-    int[][] idPlaces = roles.idPlaces(idColumns);
+    List<String> needed = RowFolds.columns(scan.shape());
+    RowFolds ofNeeded = new RowFolds(foldNames, scan.shape(), windows, needed);
     // An unknown id is no error here: Spark may ask for its fold ahead of a join that drops the
     // row.
     return rows.asQuery(
@@ -106,40 +122,27 @@ public final class FoldTable implements Serializable {
             table.withColumn(
                 context.callersSql(),
                 DataTypes.createStructField(foldName, StringType, true),
-                idColumns,
-                row -> foldOf(row, idPlaces, index.value(), names)));
+                needed,
+                row -> ofNeeded.of(row, index.value())));
   }
 
-  private static JavaRDD<Row> scan(
-      Table table, Roles roles, Broadcast<FoldIndex> index, String[] names) {
-    List<String> columns = table.columns();
-    int[][] idPlaces = roles.idPlaces(columns);
-    return (roles.byRowNumber() ? table.scanNumbered(columns) : table.scan(columns))
+  private static JavaRDD<Row> copy(Scan scan, Broadcast<FoldIndex> index, RowFolds folds) {
+    Table table = scan.table();
+    return (scan.shape().roles().byRowNumber()
+            ? table.scanNumbered(table.columns())
+            : table.scan(table.columns()))
         .mapPartitions(
             part -> {
               FoldIndex known = index.value();
-              return Tasks.until(
-                  () -> part.hasNext() ? withFold(part.next(), idPlaces, known, names) : null);
+              return Tasks.until(() -> part.hasNext() ? withFold(part.next(), known, folds) : null);
             });
   }
 
-  private static Row withFold(TableRow row, int[][] idPlaces, FoldIndex index, String[] names) {
-    String fold = foldOf(row, idPlaces, index, names);
+  private static Row withFold(TableRow row, FoldIndex index, RowFolds folds) {
+    String fold = folds.of(row, index);
     if (fold == null) {
       throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
     }
     return row.toRow(fold);
-  }
-
-  private static @Nullable String foldOf(
-      TableRow row, int[][] idPlaces, FoldIndex index, String[] names) {
-    for (int column = 0; column < idPlaces.length; column++) {
-      String id = Roles.id(row, idPlaces[column]);
-      int fold = id.isEmpty() ? FoldIndex.ABSENT : index.fold(column, id);
-      if (fold != FoldIndex.ABSENT) {
-        return names[fold];
-      }
-    }
-    return null;
   }
 }

@@ -35,7 +35,8 @@ final class Reservations {
     rules = totals.shape.conditions();
     failed = new long[groups.count()];
     for (int unit = 0; unit < groupOfUnit.length; unit++) {
-      failed[groupOfUnit[unit]] |= totals.failedRules[unit];
+      failed[groupOfUnit[unit]] |=
+          groups.size(groupOfUnit[unit]) == 0 ? 0 : totals.failedRules[unit];
     }
     demanded = new long[folds.count()];
     for (int rule = 0; rule < rules.size(); rule++) {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +43,8 @@ public final class BalanceColumn implements Serializable {
     this.edges = edges;
   }
 
-  /** Takes one pass over the table if any column is binned. */
-  public static List<BalanceColumn> resolve(JobContext context, Table table, List<String> options) {
+  /** The column names as a table spells them, each with its bin count. */
+  private static Map<String, Integer> find(Table table, List<String> options) {
     Map<String, Integer> bins = new LinkedHashMap<>();
     options.stream()
         .flatMap(
@@ -52,11 +53,19 @@ public final class BalanceColumn implements Serializable {
                     ? Stream.of(option)
                     : Stream.of(option.split(",", -1)))
         .forEach(option -> addColumns(table, option, bins));
+    return bins;
+  }
+
+  /** The columns of the first table. If any is binned, it takes one pass over all the tables. */
+  public static List<BalanceColumn> resolve(
+      JobContext context, List<Table> tables, List<String> options) {
+    Map<String, Integer> bins = find(tables.get(0), options);
+    tables.stream().skip(1).forEach(table -> find(table, options));
     List<String> binned =
         bins.keySet().stream()
             .filter(column -> bins.getOrDefault(column, UNBINNED) != UNBINNED)
             .toList();
-    List<Quantiles> quantiles = binned.isEmpty() ? List.of() : measure(context, table, binned);
+    List<Quantiles> quantiles = binned.isEmpty() ? List.of() : measure(context, tables, binned);
     List<BalanceColumn> columns = new ArrayList<>();
     bins.forEach(
         (column, count) ->
@@ -96,15 +105,18 @@ public final class BalanceColumn implements Serializable {
     }
   }
 
-  private static List<Quantiles> measure(JobContext context, Table table, List<String> columns) {
+  private static List<Quantiles> measure(
+      JobContext context, List<Table> tables, List<String> columns) {
     context.phase("Finding quantiles");
     int width = columns.size();
     List<Quantiles> merged = count(List.<TableRow>of().iterator(), width);
-    for (List<Quantiles> part :
-        Tasks.collect(
-            table.scan(columns).mapPartitions(rows -> List.of(count(rows, width)).iterator()))) {
-      for (int column = 0; column < width; column++) {
-        merged.set(column, merged.get(column).merge(part.get(column)));
+    for (Table table : tables) {
+      JavaRDD<TableRow> scan = table.scan(columns.stream().map(table::column).toList());
+      for (List<Quantiles> part :
+          Tasks.collect(scan.mapPartitions(rows -> List.of(count(rows, width)).iterator()))) {
+        for (int column = 0; column < width; column++) {
+          merged.set(column, merged.get(column).merge(part.get(column)));
+        }
       }
     }
     return merged;
@@ -122,6 +134,11 @@ public final class BalanceColumn implements Serializable {
           }
         });
     return quantiles;
+  }
+
+  /** The same column and bins in another table, which may spell its name in another case. */
+  public BalanceColumn in(Table table) {
+    return new BalanceColumn(table.column(name), edges);
   }
 
   /** The level of a row's cell. It goes by value, so 1 and 1.0 are one level. */

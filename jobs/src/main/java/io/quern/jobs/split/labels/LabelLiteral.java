@@ -1,8 +1,11 @@
 package io.quern.jobs.split.labels;
 
 import io.quern.jobs.input.table.Spelling;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,16 +14,18 @@ import org.jspecify.annotations.Nullable;
  * 1.0}}, {@code ["a", "b"]}, {@code ['a' 'b']}, {@code c("a")}, {@code {a -> 1}} or {@code {a,b}}.
  * Takes linear time and does not recurse.
  */
-final class LabelLiteral {
+public final class LabelLiteral {
   private static final String NUMPY_PREFIX = "np.";
   private static final List<String> NULLS = List.of("None", "null", "NULL", "nan", "NaN", "NA");
 
   private final String text;
+  private final boolean keepsNulls;
   private int at;
   private char closer;
   private boolean quoted;
 
-  private LabelLiteral(String text) {
+  private LabelLiteral(String text, boolean keepsNulls) {
+    this.keepsNulls = keepsNulls;
     this.text = text;
   }
 
@@ -37,10 +42,33 @@ final class LabelLiteral {
     };
   }
 
+  /**
+   * The items as a list, or the entries that have a value as a map. Null if the cell does not
+   * parse.
+   */
+  public static @Nullable Object collection(String cell) {
+    List<String> items = new ArrayList<>();
+    Map<String, String> entries = new LinkedHashMap<>();
+    try {
+      LabelForm form =
+          new LabelLiteral(cell, true)
+              .read(
+                  (key, value) -> {
+                    items.add(NULLS.contains(key) ? "" : key);
+                    if (value != null && !NULLS.contains(value)) {
+                      entries.put(key, value);
+                    }
+                  });
+      return form == LabelForm.DICTIONARY ? entries : items;
+    } catch (MalformedCell notFlat) {
+      return null;
+    }
+  }
+
   /** Gives each item with a null value, or each key with its value as spelled. */
   static LabelForm read(String cell, BiConsumer<String, @Nullable String> entries)
       throws MalformedCell {
-    return new LabelLiteral(cell).read(entries);
+    return new LabelLiteral(cell, false).read(entries);
   }
 
   private LabelForm read(BiConsumer<String, @Nullable String> entries) throws MalformedCell {
@@ -83,7 +111,7 @@ final class LabelLiteral {
     List<String> words = item.indexOf(' ') < 0 ? List.of(item) : List.of(item.split("\\s+"));
     if (words.contains("...")) {
       throw malformed("'...' stands for labels that were left out");
-    } else if (NULLS.contains(item)) {
+    } else if (NULLS.contains(item) && !keepsNulls) {
       return List.of();
     }
     return words.size() > 1 && words.stream().allMatch(Spelling::isDecimal) ? words : List.of(item);
@@ -126,7 +154,7 @@ final class LabelLiteral {
   private String readBare(char end) throws MalformedCell {
     int start = at;
     if (peek() == '(') {
-      throw malformed("collections are nested");
+      throw MalformedCell.ofNesting();
     }
     for (; at < text.length(); at++) {
       char next = text.charAt(at);
@@ -135,7 +163,9 @@ final class LabelLiteral {
           || (end == '}' && (next == ':' || text.startsWith("->", at)))) {
         break;
       } else if (next == '[' || next == '{') {
-        throw malformed("collections are nested");
+        throw at == start
+            ? MalformedCell.ofNesting()
+            : malformed("a bracket stands inside a label");
       } else if (next == '"'
           || (next == '\''
               && !Character.isLetter(text.charAt(Math.min(at + 1, text.length() - 1))))) {

@@ -27,6 +27,7 @@ public final class LabelNotes {
 
   private final Map<String, Long> dropped = new TreeMap<>();
   private long rowsWithRepeats;
+  private long purgedRows;
 
   void saw(LabelForm form) {
     forms.addTo(form, 1);
@@ -34,6 +35,15 @@ public final class LabelNotes {
 
   public void sawRepeats() {
     rowsWithRepeats++;
+  }
+
+  /** Counts a row that an audit left out, cells and all. */
+  public void sawPurged() {
+    purgedRows++;
+  }
+
+  public long purgedRows() {
+    return purgedRows;
   }
 
   void dropped(String code, long count) {
@@ -46,7 +56,8 @@ public final class LabelNotes {
   }
 
   public byte[] pack() {
-    Varints.Writer out = new Varints.Writer().number(rowsWithRepeats).number(forms.size());
+    Varints.Writer out =
+        new Varints.Writer().number(rowsWithRepeats).number(purgedRows).number(forms.size());
     found().forEach(form -> out.text(form.name()).number(forms.getLong(form)));
     dropped.forEach((code, count) -> out.text(code).number(count));
     return out.take();
@@ -55,6 +66,7 @@ public final class LabelNotes {
   public void addPacked(byte[] packed) {
     Varints.Reader in = new Varints.Reader(packed);
     rowsWithRepeats += in.number();
+    purgedRows += in.number();
     for (int left = in.integer(); left > 0; left--) {
       forms.addTo(LabelForm.valueOf(in.text()), in.number());
     }
@@ -106,7 +118,7 @@ public final class LabelNotes {
   }
 
   /** Refuses labels that are plainly not what was meant, and warns of what was left out. */
-  public void checkLabels(JobContext context, List<String> labels) {
+  public void checkLabels(JobContext context, LabelCells cells, List<String> labels) {
     if (forms.containsKey(LabelForm.LIST)
         && rowsWithRepeats > 0
         && !labels.isEmpty()
@@ -132,6 +144,14 @@ public final class LabelNotes {
                   Texts.quoteAll(commonest)));
     } else if (labels.isEmpty() && !forms.isEmpty()) {
       context.warn("No row has a label, so no label was balanced. Check --labels and --label-min.");
+    }
+    if (cells.separator() == null && readAs().equals(LabelForm.SINGLE.description)) {
+      SpacedLabels.find(labels)
+          .ifPresent(
+              example ->
+                  context.warn(
+                      "Each cell was read as one class, but classes such as %s look like several labels. Give --label-separator space if they are, or --label-separator none if not."
+                          .formatted(Texts.quote(example))));
     }
     long missing = forms.getLong(LabelForm.MISSING);
     if (missing > 0 && !forms.containsKey(LabelForm.INDICATOR)) {

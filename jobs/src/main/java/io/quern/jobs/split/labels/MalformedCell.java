@@ -4,7 +4,19 @@ package io.quern.jobs.split.labels;
 final class MalformedCell extends Exception {
   private static final long serialVersionUID = 1;
 
+  /** Whether it is sound, but has collections inside a collection. */
+  final boolean nested;
+
   MalformedCell(String problem) {
+    this(problem, false);
+  }
+
+  private MalformedCell(String problem, boolean nested) {
     super(problem);
+    this.nested = nested;
+  }
+
+  static MalformedCell ofNesting() {
+    return new MalformedCell("holds collections that are nested", true);
   }
 }

@@ -38,8 +38,14 @@ public final class RowLabels implements Serializable {
     nested = new boolean[columns.size()];
     for (int column = 0; column < nested.length; column++) {
       DataType type = table.schema().apply(columns.get(column)).dataType();
-      if (type instanceof UserDefinedType
-          || (type instanceof ArrayType array && Roles.isNested(array.elementType()))) {
+      if (type instanceof ArrayType array && Roles.isNested(array.elementType())) {
+        throw JobFailure.badInput(
+            "The label column %s is of type %s. %s"
+                .formatted(
+                    Texts.quote(columns.get(column)),
+                    type.simpleString(),
+                    NestedLabels.adviceForItems(columns.get(column), array.elementType())));
+      } else if (type instanceof UserDefinedType) {
         throw JobFailure.badInput(
             "The label column %s is of type %s. Give single values, an array of them or a map."
                 .formatted(Texts.quote(columns.get(column)), type.simpleString()));
@@ -84,7 +90,13 @@ public final class RowLabels implements Serializable {
     try {
       return parseCell(row, column, labels);
     } catch (MalformedCell e) {
-      throw row.bad(describe(row, column) + " " + e.getMessage() + ".");
+      String advice =
+          e.nested
+              ? " "
+                  + NestedLabels.adviceForText(
+                      columns.get(column), String.valueOf(row.text(column)))
+              : "";
+      throw row.bad(describe(row, column) + " " + e.getMessage() + "." + advice);
     }
   }
 

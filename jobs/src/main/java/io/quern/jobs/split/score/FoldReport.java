@@ -1,254 +1,127 @@
 package io.quern.jobs.split.score;
 
-import io.quern.core.strata.Balance;
-import io.quern.jobs.report.Chart;
-import io.quern.jobs.report.Chart.Axis;
 import io.quern.jobs.report.Report;
-import io.quern.jobs.report.Values;
 import io.quern.jobs.run.Texts;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The page of both {@code split} and {@code audit}. */
+/** The pages of {@code split} and {@code audit}. */
 public final class FoldReport {
-  /** Keeps the page small and quick at any number of labels. The balance table has them all. */
-  private static final int MAX_LISTED = 1000;
+  private static final int PAIRS_LISTED = 15;
 
-  private static final int MAX_HEAT_CELLS = 12_000;
-  private static final int WORST_LISTED = 15;
+  private FoldReport() {}
 
-  /** More folds leave no room for a count in each cell. */
-  private static final int MAX_NUMBERED_FOLDS = 12;
-
-  /** Full colour is for a count that is half or one and a half times its target. */
-  private static final double HEAT_REACH = 50;
-
-  private final Scorecard card;
-  private final List<String> folds;
-  private final List<Integer> worstFirst;
-  private final Report report;
-
-  private FoldReport(String title, Scorecard card) {
-    this.card = card;
-    folds = card.folds.names;
-    worstFirst = card.worstFirst();
-    report = new Report(title).figure("Examples", card.examples).figure("Groups", card.groupCount);
-  }
-
-  public static Report ofSplit(Scorecard card) {
-    return new FoldReport("Folds", card).addScores();
-  }
-
-  public static Report ofAudit(Scorecard card, Leaks leaks) {
-    FoldReport page = new FoldReport("Audit of folds", card);
-    page.report.figure("Groups that leak", leaks.count());
-    if (leaks.count() > 0) {
-      page.addLeaks(leaks);
+  /**
+   * @param balanced scores the folds whose labels were balanced, if any were
+   * @param cutoffs where the periods of a timeline start
+   */
+  public static Report ofSplit(
+      Scorecard whole,
+      @Nullable Scorecard balanced,
+      @Nullable Timeline timeline,
+      List<String> cutoffs) {
+    Report report =
+        new Report("Folds").figure("Examples", whole.examples).figure("Groups", whole.groupCount);
+    if (timeline != null) {
+      report.figure("Purged rows", timeline.purgedRows());
+      TimeSections.addTimeline(
+          report,
+          timeline,
+          "Time is cut at %s. A row is purged when it lies outside the period of its group, or in the gap at that period's end."
+              .formatted(String.join(", ", cutoffs)));
+      TimeSections.addDrift(report, whole);
     }
-    return page.addScores();
+    if (balanced != null) {
+      if (timeline != null) {
+        report.text(
+            "The folds before the test fold",
+            "Only these were balanced, so the scores below leave the test fold out.");
+      }
+      BalanceSections sections = new BalanceSections(report, balanced);
+      sections.addProof();
+      sections.addScores();
+    }
+    return report;
   }
 
-  private void addLeaks(Leaks leaks) {
+  public static Report ofAudit(GivenFolds given) {
+    Report report = new Report("Audit of folds");
+    List<Verdict> verdicts = given.verdicts();
+    verdicts.forEach(verdict -> report.figure(verdict.leak(), verdict.answer().word));
+    report.figure("Examples", given.whole.examples);
+    report.table(
+        "Verdicts",
+        "A test score is too good when the folds share a group, when they are out of order in time, or when they hold the same example."
+            + (given.purgedRows == 0
+                ? ""
+                : " The fold 'purged', with %s, was left out."
+                    .formatted(Texts.count(given.purgedRows, "row"))),
+        List.of("Leak", "Verdict", "Finding"),
+        verdicts.stream()
+            .map(
+                verdict ->
+                    List.<Object>of(verdict.leak(), verdict.answer().word, verdict.finding()))
+            .toList());
+    if (given.leaks.count() > 0) {
+      addLeaks(report, given.leaks, given.whole.folds.names);
+    }
+    if (given.copies.count() > 0) {
+      report.table(
+          "Duplicates",
+          "The duplicates table has their row numbers and ids.",
+          List.of("Fold", "Rows that another fold has too"),
+          given.copies.byFold());
+    }
+    if (given.timeline != null) {
+      TimeSections.addTimeline(report, given.timeline, "");
+    }
+    if (!given.unlabelled.isEmpty()) {
+      report.text(
+          "Folds without labels",
+          "The files of %s lack a column of --labels or --balance, so %s."
+              .formatted(
+                  Texts.quoteAll(given.unlabelled),
+                  given.labelled == null
+                      ? "there is no balance to score"
+                      : "the scores below are of the other folds"));
+    }
+    if (given.labelled != null) {
+      addBalance(report, given, given.labelled);
+    }
+    return report;
+  }
+
+  private static void addBalance(Report report, GivenFolds given, Scorecard card) {
+    if (given.timeline != null) {
+      TimeSections.addDrift(report, card);
+    }
+    BalanceSections sections = new BalanceSections(report, card);
+    if (given.leaks.count() == 0) {
+      sections.addProof();
+    }
+    sections.addScores();
+  }
+
+  private static void addLeaks(Report report, Leaks leaks, List<String> folds) {
     long[][] shared = leaks.shared();
     List<List<Object>> rows =
         IntStream.range(0, folds.size() * folds.size())
             .mapToObj(pair -> new int[] {pair / folds.size(), pair % folds.size()})
             .filter(pair -> shared[pair[0]][pair[1]] > 0)
             .sorted(Comparator.comparingLong(pair -> -shared[pair[0]][pair[1]]))
-            .limit(WORST_LISTED)
+            .limit(PAIRS_LISTED)
             .map(
                 pair ->
                     List.<Object>of(
                         folds.get(pair[0]), folds.get(pair[1]), shared[pair[0]][pair[1]]))
             .toList();
     report.table(
-        "Leaks",
+        "Groups that leak",
         "The groups that are in more than one fold have %s. These folds share the most; the leaks table has the ids."
             .formatted(Texts.count(leaks.rowCount(), "row")),
         List.of("Fold", "Other fold", "Groups in both"),
         rows);
-  }
-
-  private Report addScores() {
-    report.figure("Worst fold size error", percent(card.sizeError(card.sizes)));
-    if (!card.labels.isEmpty()) {
-      report.figure(
-          "Labels as even as can be",
-          "%,d of %,d".formatted(atBound(card.balance), card.labels.size()));
-      report.figure(
-          "Above the bound", percent(card.mean(label -> card.excess(card.balance, label))));
-      addComparison();
-    }
-    addSizes();
-    if (!card.labels.isEmpty()) {
-      addHeatMap();
-      addDistances();
-      addWorst();
-      addRare();
-    }
-    return report;
-  }
-
-  private long atBound(Balance balance) {
-    return card.eachLabel().filter(label -> card.excess(balance, label) == 0).count();
-  }
-
-  private void addComparison() {
-    report.table(
-        "Against chance",
-        "A label's deviation is how far its count in a fold is from that fold's share, on average. Counts are whole"
-            + " numbers, so even the best folds deviate: by %s here, the bound. Large groups can put it out of reach."
-                .formatted(percent(card.mean(label -> card.bounds[label]))),
-        List.of("Measure", "These folds", "Groups placed at random"),
-        List.of(
-            List.of(
-                "Worst fold size error, %",
-                inPercent(card.sizeError(card.sizes)), inPercent(card.sizeError(card.randomSizes))),
-            compare("Mean deviation, %", balance -> inPercent(card.mean(balance::deviation))),
-            compare(
-                "Mean deviation above the bound, %",
-                balance -> inPercent(card.mean(label -> card.excess(balance, label)))),
-            compare("Labels at their bound", this::atBound),
-            compare("Labels that a fold lacks, with groups enough for all", card::uncovered)));
-  }
-
-  private List<Object> compare(String measure, Function<Balance, Object> value) {
-    return List.of(measure, value.apply(card.balance), value.apply(card.random));
-  }
-
-  private void addSizes() {
-    report.table(
-        "Fold sizes",
-        "In examples.",
-        List.of("Fold", "Size", "Target", "Error, %", "Size at random"),
-        IntStream.range(0, folds.size())
-            .mapToObj(
-                fold ->
-                    List.<Object>of(
-                        folds.get(fold),
-                        card.sizes[fold],
-                        card.target(fold),
-                        inPercent((double) card.sizes[fold] / card.target(fold) - 1),
-                        card.randomSizes[fold]))
-            .toList());
-  }
-
-  private void addHeatMap() {
-    List<Integer> shown =
-        worstFirst.stream().limit(Math.min(MAX_LISTED, MAX_HEAT_CELLS / folds.size())).toList();
-    double[][] cells = new double[shown.size()][folds.size()];
-    long[][] counts = new long[shown.size()][folds.size()];
-    for (int row = 0; row < cells.length; row++) {
-      for (int fold = 0; fold < folds.size(); fold++) {
-        double expected = card.balance.expected(shown.get(row), fold);
-        counts[row][fold] = card.balance.count(shown.get(row), fold);
-        cells[row][fold] = inPercent((double) counts[row][fold] / expected - 1);
-      }
-    }
-    List<String> rows =
-        shown.stream()
-            .map(label -> "%s (%,d)".formatted(card.labels.get(label), card.balance.total(label)))
-            .toList();
-    Chart heat = Chart.heatMap(folds, rows, cells, HEAT_REACH);
-    report.chart(
-        "Labels by fold",
-        "The colour says how far each count is above (red) or below (blue) its target, in percent. Labels that are furthest above"
-            + " their bound come first, then the commonest; totals are in brackets."
-            + (shown.size() < card.labels.size()
-                ? " The first %,d are shown.".formatted(shown.size())
-                : ""),
-        folds.size() <= MAX_NUMBERED_FOLDS ? heat.numbered(counts) : heat);
-  }
-
-  private void addDistances() {
-    report.chart(
-        "Distance from the bound",
-        "Each point is a label. One on the dashed line is as even as whole numbers allow; the rarer the label, the higher that is.",
-        Chart.plot(Axis.logarithmic("Examples with the label"), Axis.linear("Deviation, %"))
-            .points("These folds", byTotal(card.balance::deviation))
-            .points("Groups placed at random", byTotal(card.random::deviation))
-            .guide("Bound", byTotal(label -> card.bounds[label]))
-            .set("tooltip", Map.of("trigger", "item")));
-  }
-
-  /** An even sample of the labels, from rare to common. */
-  private double[][] byTotal(IntToDoubleFunction measure) {
-    List<Integer> sorted =
-        card.eachLabel().boxed().sorted(Comparator.comparingLong(card.balance::total)).toList();
-    int count = Math.min(sorted.size(), MAX_LISTED);
-    return IntStream.range(0, count)
-        .map(i -> sorted.get((int) ((long) i * sorted.size() / count)))
-        .mapToObj(
-            label ->
-                new double[] {
-                  (double) card.balance.total(label), inPercent(measure.applyAsDouble(label))
-                })
-        .toArray(double[][]::new);
-  }
-
-  private void addWorst() {
-    List<List<Object>> rows = new ArrayList<>();
-    for (int label :
-        worstFirst.stream()
-            .filter(label -> card.excess(card.balance, label) > 0)
-            .limit(WORST_LISTED)
-            .toList()) {
-      rows.add(
-          List.of(
-              card.labels.get(label),
-              card.balance.total(label),
-              card.balance.holders(label),
-              inPercent(card.balance.deviation(label)),
-              inPercent(card.bounds[label]),
-              card.balance.emptyFolds(label)));
-    }
-    if (rows.isEmpty()) {
-      report.text(
-          "The worst labels", "There are none: every label is as even as whole numbers allow.");
-    } else {
-      report.table(
-          "The worst labels",
-          "Those furthest above their bound. A label in few groups, or mostly in one, cannot reach it.",
-          List.of("Label", "Examples", "Groups", "Deviation, %", "Bound, %", "Folds without it"),
-          rows);
-    }
-  }
-
-  private void addRare() {
-    List<List<Object>> rows =
-        card.eachLabel()
-            .filter(card::isRare)
-            .limit(MAX_LISTED)
-            .mapToObj(
-                label ->
-                    List.<Object>of(
-                        card.labels.get(label),
-                        card.balance.total(label),
-                        card.balance.holders(label)))
-            .toList();
-    if (!rows.isEmpty()) {
-      report.table(
-          "Labels too rare for every fold",
-          "These are in fewer groups than there are folds."
-              + (rows.size() == MAX_LISTED
-                  ? " The first %,d are shown.".formatted(MAX_LISTED)
-                  : ""),
-          List.of("Label", "Examples", "Groups"),
-          rows);
-    }
-  }
-
-  /** To a thousandth of a percent. */
-  private static double inPercent(double share) {
-    return Math.rint(share * 100_000) / 1000 + 0.0;
-  }
-
-  private static String percent(double share) {
-    return Values.show(inPercent(share)) + "%";
   }
 }

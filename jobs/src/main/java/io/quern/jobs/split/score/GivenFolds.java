@@ -1,66 +1,131 @@
 package io.quern.jobs.split.score;
 
+import io.quern.core.strata.Groups;
 import io.quern.jobs.input.table.LookAlikes;
 import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.aggregate.GroupTotals;
+import io.quern.jobs.split.aggregate.Scan;
 import io.quern.jobs.split.spec.Folds;
+import io.quern.jobs.split.spec.TimeSpec;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Scores the folds that came with a table, for an audit. */
+/** Judges the folds that came with the input of an audit. */
 public final class GivenFolds {
   /** Folds this near to the same size were surely meant to be equal. */
   private static final double NEARLY_EQUAL = 0.1;
 
-  public final Scorecard scorecard;
   public final Leaks leaks;
+  public final CrossingCopies copies;
+
+  /** Of all folds. */
+  final Scorecard whole;
+
+  /** Of the folds that have labels, unless there are fewer than two. */
+  final @Nullable Scorecard labelled;
+
+  final List<String> unlabelled;
+  final @Nullable Timeline timeline;
+  final long purgedRows;
+  private final @Nullable TimeOrder order;
+  private final GroupTotals totals;
+  private final int[] foldOfUnit;
 
   /** {@code meant} is what each fold should hold, or null to go by their sizes. */
-  public GivenFolds(JobContext context, GroupTotals totals, @Nullable Folds meant) {
+  public GivenFolds(
+      JobContext context,
+      List<Scan> scans,
+      GroupTotals totals,
+      @Nullable Folds meant,
+      @Nullable TimeSpec time) {
+    this.totals = totals;
+    purgedRows = totals.notes.purgedRows();
     LookAlikes.checkNames(context, totals.foldNames().stream().sorted().toList(), "fold name");
-    Folds folds =
-        meant == null
-            ? impliedFolds(totals, Objects.requireNonNull(totals.shape.foldColumn()))
-            : requireNamed(totals, meant);
+    List<String> handedOver = names(scans.stream());
+    requireRows(handedOver);
+    Folds folds = meant == null ? impliedFolds(handedOver) : requireNamed(meant);
     int[] places = totals.foldNames().stream().mapToInt(folds.names::indexOf).toArray();
-    int[] foldOfUnit = Arrays.stream(totals.folds).map(fold -> places[fold]).toArray();
-    scorecard = score(totals, foldOfUnit, folds);
-    scorecard.warnOfGaps(context, "");
+    foldOfUnit = Arrays.stream(totals.folds).map(fold -> places[fold]).toArray();
+
+    unlabelled =
+        names(scans.stream().filter(scan -> totals.shape.hasStrata() && !scan.shape().hasStrata()));
+    whole = score(folds, folds);
+    labelled = unlabelled.isEmpty() ? whole : scoreLabelled(folds);
+    if (labelled != null) {
+      labelled.warnOfGaps(context, "");
+    }
     leaks = new Leaks(totals, foldOfUnit, folds);
+    copies = new CrossingCopies(totals, folds);
+    if (time == null) {
+      timeline = null;
+      order = null;
+    } else {
+      timeline = new Timeline(totals, folds.names, foldOfUnit, GroupTotals.Choice.ALL);
+      order =
+          new TimeOrder(
+              timeline, time, handedOver.isEmpty() && meant != null ? meant.names : handedOver);
+    }
+    if (verdicts().stream().allMatch(verdict -> verdict.answer() == Verdict.Answer.NOT_CHECKED)) {
+      context.warn(
+          "Without --group or --id there is nothing that could leak, so only the balance was scored.");
+    }
+  }
+
+  /** The folds that are a table each. */
+  private static List<String> names(Stream<Scan> scans) {
+    return scans
+        .flatMap(scan -> Stream.ofNullable(Objects.requireNonNull(scan.shape().fold()).name()))
+        .toList();
+  }
+
+  private void requireRows(List<String> handedOver) {
+    for (String fold : handedOver) {
+      if (!totals.foldNames().contains(fold)) {
+        throw JobFailure.badInput("--fold %s has no rows.".formatted(fold));
+      }
+    }
   }
 
   /**
    * Equal shares if the folds are nearly equal, and otherwise each fold's own part of the examples.
    */
-  private static Folds impliedFolds(GroupTotals totals, String foldColumn) {
+  private Folds impliedFolds(List<String> handedOver) {
     List<String> found = totals.foldNames();
     if (found.size() < 2) {
       throw JobFailure.badInput(
           "Every row has the fold %s in the column %s, and an audit compares two or more. Check --fold-column and --input."
-              .formatted(Texts.quote(found.get(0)), Texts.quote(foldColumn)));
+              .formatted(
+                  Texts.quote(found.get(0)),
+                  Texts.quote(
+                      String.valueOf(Objects.requireNonNull(totals.shape.fold()).column()))));
     }
-    long[] sizes = new long[found.size()];
+    double[] sizes = new double[found.size()];
     IntStream.range(0, totals.count())
         .forEach(unit -> sizes[totals.folds[unit]] += totals.examples[unit]);
-    double total = (double) Arrays.stream(sizes).sum();
-    List<String> names = found.stream().sorted(Spelling.NATURAL_ORDER).toList();
-    double[] parts =
-        names.stream().mapToDouble(name -> (double) sizes[found.indexOf(name)] / total).toArray();
-    boolean equal =
-        Arrays.stream(parts).allMatch(part -> Math.abs(part * parts.length - 1) <= NEARLY_EQUAL);
-    return equal ? Folds.equal(names) : new Folds(names, parts);
+    List<String> names =
+        handedOver.isEmpty() ? found.stream().sorted(Spelling.NATURAL_ORDER).toList() : handedOver;
+    Folds own =
+        Folds.ofSizes(
+            names, names.stream().mapToDouble(name -> sizes[found.indexOf(name)]).toArray());
+    return Arrays.stream(own.ratios)
+            .allMatch(part -> Math.abs(part * names.size() - 1) <= NEARLY_EQUAL)
+        ? Folds.equal(names)
+        : own;
   }
 
-  private static Folds requireNamed(GroupTotals totals, Folds folds) {
+  private Folds requireNamed(Folds folds) {
     List<String> unknown =
         totals.foldNames().stream().filter(name -> !folds.names.contains(name)).sorted().toList();
     if (!unknown.isEmpty()) {
@@ -70,27 +135,89 @@ public final class GivenFolds {
     return folds;
   }
 
-  /** The kernel's groups lie in one fold each, so a cluster that leaks is cut up. */
-  private static Scorecard score(GroupTotals totals, int[] foldOfUnit, Folds folds) {
+  private @Nullable Scorecard scoreLabelled(Folds all) {
+    List<String> names = all.names.stream().filter(name -> !unlabelled.contains(name)).toList();
+    return names.size() < 2
+        ? null
+        : score(
+            all,
+            new Folds(
+                names,
+                names.stream().mapToDouble(name -> all.ratios[all.names.indexOf(name)]).toArray()));
+  }
+
+  /**
+   * Scores some of the folds. The kernel's groups lie in one fold each, so a cluster that leaks is
+   * cut up.
+   */
+  private Scorecard score(Folds all, Folds scored) {
+    int[] places = all.names.stream().mapToInt(scored.names::indexOf).toArray();
     int[] clusters = totals.clusters(false);
     Long2IntMap pieces = new Long2IntOpenHashMap(clusters.length);
     IntArrayList foldOfPiece = new IntArrayList();
     IntArrayList clusterOfPiece = new IntArrayList();
     int[] pieceOfUnit = new int[clusters.length];
     for (int unit = 0; unit < clusters.length; unit++) {
-      long key = (long) clusters[unit] * folds.count() + foldOfUnit[unit];
+      long key = (long) clusters[unit] * all.count() + foldOfUnit[unit];
       if (!pieces.containsKey(key)) {
         pieces.put(key, pieces.size());
-        foldOfPiece.add(foldOfUnit[unit]);
+        // A piece of another fold stays empty, so any fold will do for it.
+        foldOfPiece.add(Math.max(0, places[foldOfUnit[unit]]));
         clusterOfPiece.add(clusters[unit]);
       }
       pieceOfUnit[unit] = pieces.get(key);
     }
+    Groups groups =
+        totals.groups(pieceOfUnit, scored.count(), (unit, time) -> places[foldOfUnit[unit]] >= 0);
     return new Scorecard(
-        totals,
-        totals.groups(pieceOfUnit, folds.count()),
-        foldOfPiece.toIntArray(),
-        clusterOfPiece.toIntArray(),
-        folds);
+        totals, groups, foldOfPiece.toIntArray(), clusterOfPiece.toIntArray(), scored);
+  }
+
+  List<Verdict> verdicts() {
+    return List.of(
+        leaks.verdict(),
+        order == null ? Verdict.unchecked(Verdict.TIME, "--time") : order.verdict(),
+        copies.verdict());
+  }
+
+  /** What leaks, or null if nothing does. */
+  public @Nullable String failure() {
+    List<String> findings =
+        verdicts().stream()
+            .filter(verdict -> verdict.answer() == Verdict.Answer.LEAKS)
+            .map(Verdict::finding)
+            .toList();
+    return findings.isEmpty() ? null : String.join("\n", findings);
+  }
+
+  public Stream<Row> balanceRows() {
+    return labelled == null ? Stream.empty() : labelled.balanceRows();
+  }
+
+  public Map<String, Object> summary() {
+    Map<String, Object> summary = whole.summary();
+    if (labelled != null) {
+      labelled.addBalanceTo(summary);
+      if (leaks.count() == 0) {
+        labelled.addProofTo(summary);
+      }
+    }
+    if (!unlabelled.isEmpty()) {
+      summary.put("unlabelled_folds", unlabelled);
+    }
+    if (purgedRows > 0) {
+      summary.put("purged_rows", purgedRows);
+    }
+    summary.put("leaked_groups", (long) leaks.count());
+    summary.put("leaked_rows", leaks.rowCount());
+    if (order != null) {
+      summary.put("time_order", order.order());
+      summary.put("leaked_time_rows", order.leakedRows);
+    }
+    if (!totals.shape.duplicates().isEmpty()) {
+      summary.put("leaked_duplicates", copies.count());
+      summary.put("leaked_duplicate_rows", copies.rowCount());
+    }
+    return summary;
   }
 }

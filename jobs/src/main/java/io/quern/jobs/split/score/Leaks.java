@@ -3,6 +3,7 @@ package io.quern.jobs.split.score;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
+import io.quern.jobs.run.Texts;
 import io.quern.jobs.split.aggregate.GroupIds;
 import io.quern.jobs.split.aggregate.GroupTotals;
 import io.quern.jobs.split.spec.Folds;
@@ -29,11 +30,13 @@ public final class Leaks {
   private final GroupIds ids;
   private final Folds folds;
   private final Int2ObjectMap<BitSet> foldsOfId = new Int2ObjectRBTreeMap<>();
+  private final boolean checked;
   private long leakedRows;
 
   Leaks(GroupTotals totals, int[] foldOfUnit, Folds folds) {
     this.folds = folds;
     ids = totals.ids;
+    checked = !totals.shape.roles().byRowNumber();
     int[] firstFolds = new int[ids.size()];
     Arrays.fill(firstFolds, UNSEEN);
     for (int unit = 0; unit < totals.count(); unit++) {
@@ -64,6 +67,25 @@ public final class Leaks {
   /** The rows that have a leaking id. */
   public long rowCount() {
     return leakedRows;
+  }
+
+  Verdict verdict() {
+    if (!checked) {
+      return Verdict.unchecked(Verdict.GROUPS, "--group or --id");
+    } else if (count() == 0) {
+      return new Verdict(
+          Verdict.GROUPS,
+          Verdict.Answer.PASSED,
+          "Each of the %s is in one fold.".formatted(Texts.count(ids.size(), "id")));
+    }
+    return new Verdict(
+        Verdict.GROUPS,
+        Verdict.Answer.LEAKS,
+        "The folds leak: %s, with %s, %s in more than one. The table 'leaks' lists them; split makes folds that do not leak."
+            .formatted(
+                Texts.count(count(), "group"),
+                Texts.count(leakedRows, "row"),
+                count() == 1 ? "is" : "are"));
   }
 
   /** For each two folds, the number of ids that are in both. */

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How good some folds are, beside the best that whole numbers allow and a random split by group.
@@ -52,6 +53,7 @@ public final class Scorecard {
   public final Balance balance;
   final Balance random;
   final double[] bounds;
+  private double @Nullable [] groupBounds;
 
   private final GroupTotals totals;
 
@@ -97,6 +99,17 @@ public final class Scorecard {
   double excess(Balance scored, int label) {
     double excess = scored.deviation(label) - bounds[label];
     return excess < ROUNDING ? 0 : excess;
+  }
+
+  /** The part of a label's excess that is proved to come from keeping groups whole. */
+  double forcedExcess(int label) {
+    groupBounds = groupBounds == null ? balance.groupBounds() : groupBounds;
+    double excess = groupBounds[label] - bounds[label];
+    return excess < ROUNDING ? 0 : excess;
+  }
+
+  boolean isOptimal() {
+    return eachLabel().allMatch(label -> excess(balance, label) - forcedExcess(label) < ROUNDING);
   }
 
   double mean(IntToDoubleFunction measure) {
@@ -159,6 +172,7 @@ public final class Scorecard {
         balance.expected(label, fold));
   }
 
+  /** What the table holds, and how large its folds are. */
   public Map<String, Object> summary() {
     Map<String, Object> summary = new LinkedHashMap<>();
     summary.put("rows", Arrays.stream(totals.rows).sum());
@@ -178,10 +192,26 @@ public final class Scorecard {
       summary.put(RATIOS, folds.ratiosByName());
     }
     summary.put("size_error_percent", 100 * sizeError(sizes));
+    if (!totals.shape.duplicates().isEmpty()) {
+      summary.put("duplicate_columns", totals.shape.duplicates());
+      summary.put("duplicate_rows", totals.copies.repeats());
+    }
+    return summary;
+  }
+
+  /** Adds how even the labels are. */
+  public void addBalanceTo(Map<String, Object> summary) {
     summary.put("excess", 1000 * mean(label -> excess(balance, label)));
     summary.put("random_excess", 1000 * mean(label -> excess(random, label)));
     summary.put("rare_labels", eachLabel().filter(this::isRare).count());
-    return summary;
+  }
+
+  /** Adds whether any folds of these groups could be more even. */
+  public void addProofTo(Map<String, Object> summary) {
+    if (!labels.isEmpty()) {
+      summary.put("least_excess", 1000 * mean(this::forcedExcess));
+      summary.put("optimal", isOptimal());
+    }
   }
 
   private void addLabels(Map<String, Object> summary) {

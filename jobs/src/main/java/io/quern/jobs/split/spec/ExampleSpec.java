@@ -20,7 +20,8 @@ public record ExampleSpec(
     @Nullable String labelSeparator,
     @Nullable Double labelMin,
     @Nullable MapFile labelMap,
-    List<String> balance) {
+    List<String> balance,
+    List<String> duplicates) {
   /** The file and the two columns of {@code --label-map}. */
   public record MapFile(String file, String from, String to) {
     public static MapFile parse(String text) {
@@ -48,6 +49,11 @@ public record ExampleSpec(
     return Stream.of(group, Stream.ofNullable(id).toList(), record, labels, balanced)
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** For a table that has neither labels nor columns to balance. */
+  public ExampleSpec unlabelled() {
+    return new ExampleSpec(group, id, record, List.of(), null, null, null, List.of(), duplicates);
   }
 
   /** The columns of one {@code --balance}, without their bin counts. */

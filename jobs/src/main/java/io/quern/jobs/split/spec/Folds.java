@@ -40,6 +40,12 @@ public final class Folds {
     return new Folds(names, names.stream().mapToDouble(name -> 1.0 / names.size()).toArray());
   }
 
+  /** With shares in proportion to these sizes. An empty fold counts as one example. */
+  public static Folds ofSizes(List<String> names, double[] sizes) {
+    double total = Arrays.stream(sizes).map(size -> Math.max(1, size)).reduce(0, Double::sum);
+    return new Folds(names, Arrays.stream(sizes).map(size -> Math.max(1, size) / total).toArray());
+  }
+
   /** Reads "train=0.8,test=0.2", or "0.8,0.2" for numbered folds. */
   public static Folds parse(String ratios) {
     Map<String, Double> parsed = new LinkedHashMap<>();

@@ -9,20 +9,24 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that say which group and which example a row belongs to.
  *
  * @param ids what a group is known by: the group columns, else the record, else the id column. Each
  *     is a list of columns, with several only for a record and none for the row's number.
+ * @param idColumn what {@code --id} names, even where the groups are known by other columns
  * @param text the columns whose values are kept as spelled
  */
-public record Roles(List<List<String>> ids, List<String> record, List<String> text)
+public record Roles(
+    List<List<String>> ids, List<String> record, @Nullable String idColumn, List<String> text)
     implements Serializable {
   public static Roles resolve(Table table, ExampleSpec examples) {
     List<String> group = table.columns(examples.group());
@@ -42,7 +46,19 @@ public record Roles(List<List<String>> ids, List<String> record, List<String> te
             ? List.of(record.isEmpty() ? id : record)
             : group.stream().map(List::of).toList(),
         record,
+        id.isEmpty() ? null : id.get(0),
         text);
+  }
+
+  /** The same columns in another table, which may spell their names in another case. */
+  public Roles in(Table table) {
+    UnaryOperator<List<String>> spelled =
+        columns -> columns.stream().map(name -> plain(table, "An id", table.column(name))).toList();
+    return new Roles(
+        ids.stream().map(spelled).toList(),
+        spelled.apply(record),
+        idColumn == null ? null : table.column(idColumn),
+        spelled.apply(text));
   }
 
   /** Gives the column back if it holds single values. */

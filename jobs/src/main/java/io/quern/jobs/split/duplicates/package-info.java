@@ -1,0 +1,6 @@
+/**
+ * Finds rows that are the same example. {@code DuplicateColumns} says which cells count, tasks hash
+ * them to a {@code Fingerprint}, and {@code Copies} brings equal fingerprints together in the
+ * shuffle. An audit sends a {@code CopiedRow} along with each.
+ */
+package io.quern.jobs.split.duplicates;

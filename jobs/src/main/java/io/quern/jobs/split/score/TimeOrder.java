@@ -1,0 +1,149 @@
+package io.quern.jobs.split.score;
+
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.spec.TimeSpec;
+import io.quern.jobs.split.time.TimeScale;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Checks that the folds of an audit follow one another in time. */
+final class TimeOrder {
+  /** How the names of folds begin, in the order in which a model meets them. */
+  private static final List<Pattern> ROLES =
+      Stream.of("train.*", "(val|dev|tun).*", "(test|hold).*")
+          .map(role -> Pattern.compile(role, Pattern.CASE_INSENSITIVE))
+          .toList();
+
+  private final Timeline timeline;
+  private final TimeSpec spec;
+  private final TimeScale scale;
+
+  /** The folds that have rows, earliest first. Those of one stage may overlap. */
+  private final List<List<Integer>> stages;
+
+  private final List<String> faults = new ArrayList<>();
+  final long leakedRows;
+
+  /** {@code named} is the order that the user gave, or is empty. */
+  TimeOrder(Timeline timeline, TimeSpec spec, List<String> named) {
+    this.timeline = timeline;
+    this.spec = spec;
+    scale = timeline.column.scale();
+    stages = stages(named);
+    BigDecimal gap = scale.parseGap(spec.gap());
+    long[] starts =
+        LongStream.generate(() -> Long.MIN_VALUE).limit(timeline.folds.size()).toArray();
+    long[] ends = LongStream.generate(() -> Long.MAX_VALUE).limit(timeline.folds.size()).toArray();
+    int latest = latestOf(stages.get(0).stream());
+    for (List<Integer> stage : stages.subList(1, stages.size())) {
+      int fold = stage.get(0);
+      starts[fold] = Math.max(timeline.last[latest] + 1, scale.shift(timeline.last[latest], gap));
+      if (timeline.first[fold] < starts[fold]) {
+        faults.add(
+            "%s begins at %s, %s %s ends at %s"
+                .formatted(
+                    name(fold),
+                    timeline.show(timeline.first[fold]),
+                    timeline.first[fold] <= timeline.last[latest]
+                        ? "and"
+                        : "less than " + spec.gap() + " after",
+                    name(latest),
+                    timeline.show(timeline.last[latest])));
+      }
+      latest = latestOf(Stream.of(latest, fold));
+    }
+    if (spec.testFrom() != null) {
+      holdTo(scale.parse("--test-from", spec.testFrom()), starts, ends);
+    }
+    leakedRows = faults.isEmpty() ? 0 : timeline.rowsOutside(starts, ends);
+  }
+
+  private List<List<Integer>> stages(List<String> named) {
+    List<Integer> present =
+        IntStream.range(0, timeline.folds.size())
+            .filter(fold -> timeline.kept[fold] > 0)
+            .boxed()
+            .toList();
+    if (!spec.hasPeriods()) {
+      int test = timeline.folds.indexOf(TimeSpec.TEST);
+      if (!present.contains(test) || present.size() < 2) {
+        throw JobFailure.badInput(
+            "--test-from needs rows in a fold named 'test' and in another, and the folds are %s."
+                .formatted(Texts.quoteAll(timeline.folds)));
+      }
+      return List.of(present.stream().filter(fold -> fold != test).toList(), List.of(test));
+    }
+    boolean byRole = present.stream().allMatch(fold -> role(fold) >= 0);
+    return present.stream()
+        .sorted(
+            Comparator.<Integer>comparingInt(
+                    fold ->
+                        named.isEmpty() && byRole
+                            ? role(fold)
+                            : named.indexOf(timeline.folds.get(fold)))
+                .thenComparingLong(fold -> timeline.first[fold]))
+        .map(List::of)
+        .toList();
+  }
+
+  private int role(int fold) {
+    return IntStream.range(0, ROLES.size())
+        .filter(role -> ROLES.get(role).matcher(timeline.folds.get(fold)).matches())
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private int latestOf(Stream<Integer> folds) {
+    return folds.max(Comparator.comparingLong(fold -> timeline.last[fold])).orElseThrow();
+  }
+
+  private void holdTo(long testFrom, long[] starts, long[] ends) {
+    int test = stages.get(1).get(0);
+    int latest = latestOf(stages.get(0).stream());
+    starts[test] = Math.max(starts[test], testFrom);
+    stages.get(0).forEach(fold -> ends[fold] = testFrom);
+    if (timeline.first[test] < testFrom) {
+      faults.add(
+          "%s begins at %s, before --test-from"
+              .formatted(name(test), timeline.show(timeline.first[test])));
+    } else if (timeline.last[latest] >= testFrom) {
+      faults.add(
+          "%s ends at %s, not before --test-from"
+              .formatted(name(latest), timeline.show(timeline.last[latest])));
+    }
+  }
+
+  private String name(int fold) {
+    return Texts.quote(timeline.folds.get(fold));
+  }
+
+  /** The folds that have rows, in the order that was checked. */
+  List<String> order() {
+    return stages.stream().flatMap(List::stream).map(timeline.folds::get).toList();
+  }
+
+  Verdict verdict() {
+    if (!faults.isEmpty()) {
+      return new Verdict(
+          Verdict.TIME,
+          Verdict.Answer.LEAKS,
+          "The folds leak in time, with %s out of order: %s. split --time makes folds that do not."
+              .formatted(Texts.count(leakedRows, "row"), faults.get(0)));
+    }
+    String order =
+        spec.hasPeriods()
+            ? "The folds follow one another in the order " + Texts.quoteAll(order())
+            : "The fold 'test' follows all the others";
+    return new Verdict(
+        Verdict.TIME,
+        Verdict.Answer.PASSED,
+        order + (spec.gap() == null ? "." : ", at least " + spec.gap() + " apart."));
+  }
+}
