@@ -52,26 +52,26 @@ public class JobResult implements AutoCloseable, RunInHand {
   }
 
   /** The job's name, as on the command line. */
-  public final String job() {
+  public String job() {
     return run.contents().job();
   }
 
   /** The names of the tables that are published. */
-  public final List<String> tables() {
+  public List<String> tables() {
     return run.contents().tables();
   }
 
-  public final Dataset<Row> table(String name) {
+  public Dataset<Row> table(String name) {
     return context.call(() -> run.table(name));
   }
 
   /** The other files, such as exports and models, by their paths in the output folder. */
-  public final List<String> files() {
+  public List<String> files() {
     return context.call(run.contents()::files);
   }
 
   /** One of {@link #files}, on the driver. Publish the result to get one that is too large. */
-  public final byte[] file(String path) {
+  public byte[] file(String path) {
     return context.call(
         () -> {
           try (InputStream in = run.contents().open(path)) {
@@ -83,37 +83,37 @@ public class JobResult implements AutoCloseable, RunInHand {
   /**
    * The figures that the command prints. A job that counts as it writes reads its input for them.
    */
-  public final Map<String, Object> summary() {
+  public Map<String, Object> summary() {
     return Collections.unmodifiableMap(context.call(run::summary));
   }
 
-  public final List<String> warnings() {
+  public List<String> warnings() {
     return context.call(run::warnings);
   }
 
   /** The message with which the command would end in status 4, such as that of a leak. */
-  public final Optional<String> failedCheck() {
+  public Optional<String> failedCheck() {
     return context.call(run::failedCheck);
   }
 
   /** The report, as one HTML page. */
-  public final String report() {
+  public String report() {
     return new String(context.call(run::report), UTF_8);
   }
 
   /** Writes what the command writes under {@code --output}, by the same rules. */
-  public final void publish(String folder) {
+  public void publish(String folder) {
     publish(folder, false);
   }
 
   /** As {@link #publish}, with {@code --overwrite}. */
-  public final void overwrite(String folder) {
+  public void overwrite(String folder) {
     publish(folder, true);
   }
 
   /** Frees what Spark has cached for the tables. Reading one after this computes it again. */
   @Override
-  public final void close() {
+  public void close() {
     run.close();
   }
 

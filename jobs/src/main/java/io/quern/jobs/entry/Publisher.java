@@ -81,7 +81,8 @@ final class Publisher {
         throw e;
       }
       return ending(
-          folder.publish(manifest, sources::requireUnchanged), "Published in " + folder + ".");
+          folder.publish(draft, manifest, sources::requireUnchanged),
+          "Published in " + folder + ".");
     }
   }
 

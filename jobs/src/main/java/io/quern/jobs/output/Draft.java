@@ -6,14 +6,15 @@ import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
@@ -32,6 +33,7 @@ public final class Draft {
   private final Storage storage;
   private final Path folder;
   private final TaskFiles taskFiles;
+  private final Set<Long> kept = new TreeSet<>();
   private final Map<String, Manifest.TableEntry> tables = new LinkedHashMap<>();
 
   Draft(JobContext context, Path folder, TaskFiles taskFiles) {
@@ -66,6 +68,14 @@ public final class Draft {
     return folder;
   }
 
+  /**
+   * The folders whose files make up the run. Those of tasks stay where they are until it is
+   * published.
+   */
+  List<Path> folders() {
+    return Stream.concat(Stream.of(folder), kept.stream().map(taskFiles::folder)).toList();
+  }
+
   Map<String, Manifest.TableEntry> tables() {
     return tables;
   }
@@ -79,7 +89,7 @@ public final class Draft {
               file.writeTo(files.create(tries.path(file.name())));
               return tries.receipt();
             });
-    keep(new TreeSet<>(receipts.collect()));
+    kept.addAll(receipts.collect());
   }
 
   /** Returns the number of rows. */
@@ -118,7 +128,7 @@ public final class Draft {
                       return List.of(new Part(tries.receipt(), count)).iterator();
                     },
                     false));
-    keep(parts.stream().map(Part::receipt).toList());
+    parts.forEach(part -> kept.add(part.receipt()));
     if (parts.isEmpty()) { // Readers need a file for the schema.
       writeOnDriver(table, Collections.emptyIterator());
     }
@@ -150,12 +160,6 @@ public final class Draft {
       }
     }
     return counted.totals()[0];
-  }
-
-  private void keep(Collection<Long> receipts) throws IOException {
-    for (long receipt : receipts) {
-      storage.move(taskFiles.folder(receipt), folder);
-    }
   }
 
   private void record(OutputTable table, long rows) {

@@ -30,7 +30,7 @@ final class FolderLock {
   private static final Set<String> EXCLUSIVE_CREATE =
       Set.of("hdfs", "viewfs", "webhdfs", "swebhdfs");
 
-  // Publishing on HDFS is a few renames, so a lock this old was left by a dead process.
+  // Publishing on HDFS only renames files, so a lock this old was left by a dead process.
   private static final Duration EXPIRY = Duration.ofMinutes(5);
   private static final Duration POLL = Duration.ofMillis(200);
   private static final int LONGEST_TOKEN = 1 << 20;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IORunnable;
@@ -105,6 +106,9 @@ public final class OutputFolder implements Closeable {
 
   /** Ends a draft by writing its manifest. */
   public Manifest seal(Draft draft, Findings findings) throws IOException {
+    Map<String, Long> sizes = new TreeMap<>();
+    InParallel.map(draft.folders(), part -> PublishedRun.sizes(storage, part))
+        .forEach(sizes::putAll);
     Manifest manifest =
         new Manifest(
             Manifest.FORMAT_VERSION,
@@ -115,7 +119,7 @@ public final class OutputFolder implements Closeable {
             identity.options(),
             identity.inputs(),
             draft.tables(),
-            PublishedRun.sizes(storage, draft.folder()),
+            sizes,
             findings.summary(),
             findings.warnings(),
             findings.timings());
@@ -128,7 +132,7 @@ public final class OutputFolder implements Closeable {
    *
    * @param lastCheck runs under the lock, and stops the publication by throwing
    */
-  public Manifest publish(Manifest manifest, IORunnable lastCheck) throws IOException {
+  public Manifest publish(Draft draft, Manifest manifest, IORunnable lastCheck) throws IOException {
     return publication.locked(
         () -> {
           requireAttempt();
@@ -136,7 +140,7 @@ public final class OutputFolder implements Closeable {
           Optional<Manifest> same = judge();
           if (same.isEmpty()) {
             requireRoomFor(manifest);
-            publication.commit(attempt);
+            publication.commit(attempt, draft.folders());
           }
           return same.orElse(manifest);
         });

@@ -1,10 +1,18 @@
 package io.quern.jobs.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quern.jobs.run.Storage;
 import java.io.Closeable;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.FileStatus;
@@ -12,6 +20,9 @@ import org.apache.hadoop.fs.Path;
 
 /**
  * Moves a finished attempt into an output folder.
+ *
+ * <p>On an object store a move is a copy, so each file is moved once, from where its task wrote it,
+ * and many at a time. The file {@code SOURCES} lists those folders.
  *
  * <p>The empty file {@code COMMITTED} in the attempt is the point of no return. Every step after it
  * can be repeated, so whoever next holds the lock finishes what a killed process began. {@code
@@ -21,7 +32,7 @@ final class Publication {
   static final String ATTEMPTS = "_attempts";
   static final String SUCCESS = "_SUCCESS";
   static final String NEW = "new";
-  private static final String OLD = "old";
+  private static final String SOURCES = "SOURCES";
   private static final String COMMITTED = "COMMITTED";
   private static final String CLEARED = "CLEARED";
 
@@ -55,7 +66,14 @@ final class Publication {
   }
 
   /** Publishes an attempt. The caller holds the lock. */
-  void commit(Path attempt) throws IOException {
+  void commit(Path attempt, List<Path> sources) throws IOException {
+    try (OutputStream list = storage.create(new Path(attempt, SOURCES))) {
+      IOUtils.writeLines(
+          sources.stream().map(source -> attempt.toUri().relativize(source.toUri())).toList(),
+          "\n",
+          list,
+          UTF_8);
+    }
     touch(new Path(attempt, COMMITTED));
     finish(attempt);
   }
@@ -85,12 +103,10 @@ final class Publication {
   private void finish(Path attempt) throws IOException {
     if (!storage.exists(new Path(attempt, CLEARED))) {
       storage.delete(new Path(folder, SUCCESS));
-      moveAside(new Path(attempt, OLD));
+      removeOldRun();
       touch(new Path(attempt, CLEARED));
     }
-    for (FileStatus entry : storage.list(new Path(attempt, NEW))) {
-      storage.move(entry.getPath(), Storage.child(folder, entry.getPath().getName()));
-    }
+    moveIn(attempt);
     touch(new Path(folder, SUCCESS));
 
     // CLEARED goes last: without it, COMMITTED would have the new run taken for an old one.
@@ -108,8 +124,39 @@ final class Publication {
     deleteIfEmpty(attempts);
   }
 
-  /** Moves only what the old manifest lists, so a file that a user put beside it stays. */
-  private void moveAside(Path aside) throws IOException {
+  private void moveIn(Path attempt) throws IOException {
+    List<Map.Entry<Path, String>> files =
+        InParallel.map(
+                sources(attempt),
+                source ->
+                    PublishedRun.sizes(storage, source).keySet().stream()
+                        .map(name -> Map.entry(source, name))
+                        .toList())
+            .stream()
+            .flatMap(List::stream)
+            .toList();
+    InParallel.map(
+        files,
+        file -> {
+          storage.move(
+              Storage.child(file.getKey(), file.getValue()),
+              Storage.child(folder, file.getValue()));
+          return file;
+        });
+  }
+
+  private List<Path> sources(Path attempt) throws IOException {
+    try (InputStream list = storage.open(new Path(attempt, SOURCES))) {
+      return IOUtils.readLines(list, UTF_8).stream()
+          .map(source -> Storage.child(attempt, source))
+          .toList();
+    } catch (FileNotFoundException e) { // The first release moved the tasks' files here beforehand.
+      return List.of(new Path(attempt, NEW));
+    }
+  }
+
+  /** Removes only what the old manifest lists, so a file that a user put beside it stays. */
+  private void removeOldRun() throws IOException {
     Manifest old = Manifest.read(storage, folder).orElse(null);
     if (old == null) {
       return;
@@ -117,10 +164,10 @@ final class Publication {
     Set<String> listed = entries(old);
     for (FileStatus entry : storage.list(folder)) {
       if (listed.contains(entry.getPath().getName())) {
-        storage.move(entry.getPath(), Storage.child(aside, entry.getPath().getName()));
+        storage.delete(entry.getPath());
       }
     }
-    storage.move(new Path(folder, Manifest.FILE), new Path(aside, Manifest.FILE));
+    storage.delete(new Path(folder, Manifest.FILE));
   }
 
   private void deleteRival(Path attempt) throws IOException {

@@ -173,7 +173,7 @@ public final class PublishedRun implements EarlierRun {
                 }));
       }
       manifest.write(storage, draft.folder());
-      target.publish(manifest, () -> {});
+      target.publish(draft, manifest, () -> {});
     }
   }
 

@@ -130,19 +130,12 @@ public final class Storage implements Serializable {
   }
 
   /**
-   * Moves a file or folder, merging into a folder that is there. Calling it again finishes a move
-   * that stopped half way, as one can on an object store.
+   * Moves a file, over one that is there, as after a move that stopped half way on an object store.
    */
   public void move(Path from, Path to) throws IOException {
     FileSystem system = fileSystem(from);
     if (!system.exists(to)) {
       system.mkdirs(to.getParent());
-    } else if (system.getFileStatus(from).isDirectory()) {
-      for (FileStatus entry : list(from)) {
-        move(entry.getPath(), child(to, entry.getPath().getName()));
-      }
-      delete(from);
-      return;
     } else if (!system.delete(to, false)) {
       throw new IOException("Could not replace " + to);
     }

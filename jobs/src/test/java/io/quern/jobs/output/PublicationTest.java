@@ -138,7 +138,7 @@ class PublicationTest {
   @Test
   void aRetryRepairsARealKill() throws Exception {
     vocab(OLD).succeeds();
-    assertThat(inOwnProcess("KILL", "move new/words").status()).isEqualTo(128 + 9);
+    assertThat(inOwnProcess("KILL", "move words/part-00000.parquet").status()).isEqualTo(128 + 9);
     assertThat(out.resolve("_SUCCESS")).doesNotExist();
 
     assertThat(vocab(NEW).succeeds().err()).contains("up to date");
