@@ -1,4 +1,4 @@
-"""What all jobs share: starting up, and reading CSV strictly."""
+"""What all jobs share: starting up, reading CSV strictly, and writing Parquet."""
 
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from bench.harness import (
     scratch,
     spark_submit,
 )
+from bench.suites.split import visits
+from bench.suites.vocab import corpus
 
 EXAMPLES = CHECKOUT / "examples"
 PATIENTS: list[Argument] = ["--input", EXAMPLES / "patients.csv", "--group", "patient_id"]
@@ -81,4 +83,27 @@ def csv(bench: Bench) -> Table:
     return Table("Reading 10 million CSV rows of six columns", ["Reader", "Seconds", "Times Quern's"], rows)
 
 
-BENCHMARKS = [start_up, csv]
+def writers(bench: Bench) -> Table:
+    """Quern's own Parquet writer is kept only where it saves a tenth of the job."""
+    text, words = corpus(1), scratch("words")
+    run(quern("vocab", "--input", text, "--output", words))
+    rows = visits(2_000_000)
+    parquet = cached("visits.parquet", lambda file: duckdb.read_csv(str(rows)).write_parquet(str(file)))
+    split: list[Argument] = ["split", "--group", "patient_id", "--input"]
+    jobs: dict[str, list[Argument]] = {
+        "vocab, 258 MB": ["vocab", "--input", text],
+        "encode, 258 MB": ["encode", "--input", text, "--vocab", words],
+        "split, 2 million rows of CSV": [*split, rows],
+        "split, the same as Parquet": [*split, parquet],
+    }
+    table = []
+    for name, job in jobs.items():
+        arguments = [*job, "--output", scratch("written"), "--overwrite"]
+        theirs = quern("--conf", "spark.quern.sparksWriter=true", *arguments)
+        own, sparks = bench.in_turn({"own": quern(*arguments), "Spark's": theirs}).values()
+        require(own.stdout == sparks.stdout, f"the summary of {name}")
+        table.append([name, own.seconds, sparks.seconds, own.seconds / sparks.seconds])
+    return Table("Whole jobs by their Parquet writer", ["Job", "Quern's, s", "Spark's, s", "Ratio"], table)
+
+
+BENCHMARKS = [start_up, csv, writers]
