@@ -7,8 +7,19 @@ from xml.etree import ElementTree
 
 import fsspec
 import pytest
-from programs import CHECKOUT, HERE, JARS, SPARK_3, SPARK_4, environment, server, standalone
-from runs import EXAMPLES, SMALL_TASKS, Embedded, Launcher
+from programs import (
+    CHECKOUT,
+    HERE,
+    JARS,
+    PATIENCE_SECONDS,
+    QUERN_JAR,
+    SPARK_3,
+    SPARK_4,
+    environment,
+    server,
+    standalone,
+)
+from runs import EXAMPLES, JOBS, SMALL_TASKS, Embedded, Launcher, event_log
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +60,7 @@ def spark_4(tmp_path_factory):
         )
 
 
-@pytest.fixture(params=["spark_3", "spark_4"])
+@pytest.fixture(scope="session", params=["spark_3", "spark_4"])
 def cluster(request):
     return request.getfixturevalue(request.param)
 
@@ -58,7 +69,7 @@ def cluster(request):
 def classes(tmp_path_factory):
     """The programs in java/, compiled."""
     folder = tmp_path_factory.mktemp("classes")
-    class_path = f"{SPARK_3}/jars/*:{JARS}/hadoop-client-minicluster.jar"
+    class_path = f"{SPARK_3}/jars/*:{JARS}/hadoop-client-minicluster.jar:{QUERN_JAR}"
     sources = (HERE / "java").glob("*.java")
     subprocess.run(
         ["javac", "-proc:none", "-cp", class_path, "-d", folder, *sources], check=True, env=environment()
@@ -67,10 +78,33 @@ def classes(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def faults(classes):
+def helpers(classes):
+    return shutil.move(shutil.make_archive(f"{classes}-packed", "zip", classes), f"{classes}.jar")
+
+
+@pytest.fixture(scope="session")
+def faults(helpers):
     """The settings that load java/Faults.java."""
-    jar = shutil.move(shutil.make_archive(f"{classes}-packed", "zip", classes), f"{classes}.jar")
-    return {"spark.plugins": "Faults", "spark.jars": jar}
+    return {"spark.plugins": "Faults", "spark.jars": helpers}
+
+
+@pytest.fixture(scope="session")
+def every_job(helpers, embedded, tmp_path_factory):
+    """Runs all jobs in one spark-submit. The folder has each one's output and result, and the events."""
+
+    def run(launcher):
+        folder = tmp_path_factory.mktemp("jobs")
+        commands = [[*embedded.arguments(job, folder / job), f"--result={folder / job}.json"] for job in JOBS]
+        (folder / "commands").write_text("".join("\t".join(command) + "\n" for command in commands))
+        logged = launcher.setting(event_log(folder / "events"))
+        submit = [launcher.variables["SPARK_HOME"] / "bin/spark-submit", *logged.options, "--class", "Batch"]
+        words = map(str, [*submit, "--jars", helpers, QUERN_JAR, folder / "commands"])
+        subprocess.run(
+            list(words), env=environment(**launcher.variables), timeout=PATIENCE_SECONDS, check=True
+        )
+        return folder
+
+    return run
 
 
 @pytest.fixture(scope="session")

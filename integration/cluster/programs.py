@@ -14,6 +14,7 @@ import psutil
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
+QUERN_JAR = CHECKOUT / "jobs/target/quern.jar"
 JARS = HERE / "target/jars"
 SPARK_3 = HERE / "target/spark-oldest"
 SPARK_4 = HERE / "target/spark-embedded"

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from programs import CHECKOUT, SPARK_3, wait_until
+from programs import CHECKOUT, QUERN_JAR, SPARK_3, wait_until
 from runs import EXAMPLES, SMALL_TASKS, Launcher, contents, finish
 
 
@@ -12,7 +12,7 @@ def test_cluster_mode_with_the_jar_and_every_file_on_hdfs(spark_4, hdfs, tmp_pat
     local = ["--input", EXAMPLES / "corpus.txt", "--dictionary", tmp_path / "words.txt", "--min-count", 1]
     Launcher().run("vocab", *local, "--output", tmp_path / "embedded")
     hdfs.files.pipe("/side/words.txt", words)
-    hdfs.files.pipe("/side/quern.jar", (CHECKOUT / "jobs/target/quern.jar").read_bytes())
+    hdfs.files.pipe("/side/quern.jar", QUERN_JAR.read_bytes())
     config = f"input = {hdfs.uri}/examples/corpus.txt\noutput = {hdfs.uri}/a b/vocab\nmin-count = 1\n"
     hdfs.files.pipe("/side/job.properties", config.encode())
 

@@ -9,7 +9,6 @@ import pytest
 from programs import CHECKOUT, SPARK_3, environment, wait_until
 from runs import EXAMPLES, JOBS, Launcher, contents, event_log, events, finish
 
-ON_HDFS_INSTEAD = ("extend", "plan")
 CLUSTER_MODE = ("--deploy-mode", "cluster")
 NO_WORD_IS_KEPT = ("vocab", "--input", EXAMPLES / "corpus.txt", "--min-count", 10**6)
 
@@ -23,12 +22,16 @@ def test_the_list_of_jobs_is_whole():
     assert set(offered) == {command.split()[0] for command in JOBS.values()}
 
 
-@pytest.mark.parametrize("job", [job for job in JOBS if job not in ON_HDFS_INSTEAD])
-def test_client_mode_gives_the_embedded_tables(cluster, job, embedded, tmp_path):
-    cluster.setting(event_log(tmp_path / "events")).run(*embedded.arguments(job, tmp_path / "out"))
+@pytest.fixture(scope="module")
+def on_the_cluster(cluster, every_job):
+    return every_job(cluster)
 
-    assert contents(tmp_path / "out") == contents(embedded[job])
-    assert len(events(tmp_path / "events", "ExecutorAdded")) == 2
+
+@pytest.mark.parametrize("job", JOBS)
+def test_client_mode_gives_the_embedded_tables(on_the_cluster, job, embedded):
+    assert json.loads((on_the_cluster / f"{job}.json").read_text())["status"] == 0
+    assert contents(on_the_cluster / job) == contents(embedded[job])
+    assert len(events(on_the_cluster / "events", "ExecutorAdded")) == 2
 
 
 def test_cluster_mode_ends_as_a_run_on_this_machine_does(cluster, embedded, tmp_path):
