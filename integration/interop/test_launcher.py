@@ -72,11 +72,17 @@ def test_the_distribution_runs_anywhere_without_maven(tmp_path):
     (home,) = (tmp_path / "a place").iterdir()
     (tmp_path / "mvn").write_text("#!/bin/sh\nexit 99\n")
     Path(tmp_path / "mvn").chmod(0o755)
-    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "QUERN_CACHE": "off"}
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "QUERN_CACHE": str(tmp_path / "cache")}
 
     assert run(home / "bin/quern", "--version", env=environment).stdout == home.name.replace("-", " ") + "\n"
     command = ["vocab", "--input", home / "examples/corpus.txt", "--output", tmp_path / "out"]
     done = run(home / "bin/quern", *command, env=environment)
     assert done.returncode == 0, done.stderr
+    assert "Preparing" not in done.stderr
     read_every_table(tmp_path / "out")
+
+    run(home / "bin/quern", "--prepare", env=environment)
+    log = f"--driver-java-options=-Xlog:class+load:file={tmp_path}/loaded"
+    assert run(home / "bin/quern", log, *command, "--overwrite", env=environment).returncode == 0
+    assert "org.apache.spark.SparkContext source: shared objects file" in (tmp_path / "loaded").read_text()
     assert {"LICENSE", "NOTICE", "licenses", "conf"} <= {entry.name for entry in home.iterdir()}
