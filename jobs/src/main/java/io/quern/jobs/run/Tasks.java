@@ -92,7 +92,8 @@ public final class Tasks {
     };
   }
 
-  private static byte[] pack(Object value) {
+  /** A value as bytes that any serializer can carry, for a broadcast. */
+  public static byte[] pack(Object value) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(value);
@@ -104,7 +105,7 @@ public final class Tasks {
 
   // Read here, not in a library, so that classes resolve in the loader of Quern's jar.
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-  private static <T> T unpack(byte[] bytes) {
+  public static <T> T unpack(byte[] bytes) {
     try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
       return (T) in.readObject();
     } catch (IOException | ClassNotFoundException e) {

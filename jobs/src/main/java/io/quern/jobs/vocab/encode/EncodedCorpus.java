@@ -14,17 +14,16 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.commons.io.function.IOSupplier;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** A corpus and its encoding. The table and the export each read the text when they are written. */
 public final class EncodedCorpus {
@@ -62,11 +61,11 @@ public final class EncodedCorpus {
 
   public TaskCounters<Row> rows() {
     int keptColumns = schema.size() - TokenRows.SCHEMA.size();
-    return inTasks((task, rules) -> new TokenRows(task, keptColumns)::next);
+    return inTasks((task, rules) -> Tasks.until(new TokenRows(task, keptColumns)::next));
   }
 
   public TaskCounters<OutputFile> shards() {
-    return inTasks((task, rules) -> new Shards(task, rules)::next);
+    return inTasks((task, rules) -> Tasks.until(new Shards(task, rules)::next));
   }
 
   /** The caller's own Dataset, with the ids as one more column. */
@@ -99,8 +98,9 @@ public final class EncodedCorpus {
     return new Outcome.Findings(summary, () -> report);
   }
 
+  // Shading would break a serializable lambda whose signature names a bundled type.
   private interface Product<T> extends Serializable {
-    IOSupplier<@Nullable T> of(EncodingTask task, Encoding encoding) throws IOException;
+    Iterator<T> of(EncodingTask task, Encoding encoding) throws IOException;
   }
 
   private <T> TaskCounters<T> inTasks(Product<T> product) {
@@ -110,7 +110,7 @@ public final class EncodedCorpus {
         chunks,
         EncodingTask.COUNTERS,
         (part, counters) ->
-            Tasks.until(product.of(new EncodingTask(part, rules, skipInvalid, counters), rules)));
+            product.of(new EncodingTask(part, rules, skipInvalid, counters), rules));
   }
 
   private static JobFailure noRows() {

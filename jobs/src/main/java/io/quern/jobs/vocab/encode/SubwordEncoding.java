@@ -8,6 +8,7 @@ import io.quern.core.pieces.Spans;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.Skipped;
@@ -17,7 +18,6 @@ import io.quern.jobs.vocab.formats.TokenizerJson;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;
-import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ public final class SubwordEncoding extends Encoding {
     this.allowsSpecial = allowsSpecial;
     endId = end == null ? BpeModel.NONE : file.id(end).orElseThrow(() -> noSuchToken(file, end));
     idLimit = file.tokenizer().idLimit();
-    tokenizer = context.spark().broadcast(SerializationUtils.serialize(file.tokenizer()));
+    tokenizer = context.spark().broadcast(Tasks.pack(file.tokenizer()));
   }
 
   @Override
@@ -52,7 +52,7 @@ public final class SubwordEncoding extends Encoding {
 
   @Override
   RowEncoder encoder(long[] counters) {
-    BpeTokenizer steps = SerializationUtils.deserialize(tokenizer.value());
+    BpeTokenizer steps = Tasks.unpack(tokenizer.value());
     return new Encoder(
         new BpeEncoder(steps, allowsSpecial, endId, TaskMemory.tableBytes()), counters);
   }
