@@ -65,6 +65,20 @@ def models(_: Bench) -> Table:
     return Table("What is left of 12 public models", header, rows)
 
 
+def layers(bench: Bench) -> Table:
+    rows = []
+    for shape in ["transformer", "nested", "tangled", "random"]:
+        sides = {
+            method: java("io.quern.bench.OutlineKernel", method, schedule(shape, 1_000_000), heap="1g")
+            for method in ["layers", "best"]
+        }
+        rounds = [[float(run(side).stdout.split()[0]) for side in sides.values()] for _ in range(bench.runs)]
+        ours, best = map(statistics.median, zip(*rounds, strict=True))
+        rows.append([shape, ours, best, ours / best])
+    header = ["Schedule", "`layers`, CPU s", "`best`, CPU s", "Ratio"]
+    return Table("The search thread on a million ops, in a 1 GB heap", header, rows)
+
+
 def kernel(bench: Bench) -> Table:
     cases = [
         ("transformer", 10_000, ["best", "popart"]),
@@ -120,4 +134,4 @@ def scaling(bench: Bench) -> Table:
     return Table("The whole outline job in a 2 GB heap", header, rows)
 
 
-BENCHMARKS = [models, kernel, scaling]
+BENCHMARKS = [models, layers, kernel, scaling]

@@ -7,11 +7,11 @@ import sys
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from huggingface_hub import hf_hub_download
 from onnx import numpy_helper, parser
+from onnx_checks import assert_equivalent
 
 HEADER = '<ir_version: 10, opset_import: ["" : 17, "local" : 1]>'
 
@@ -68,6 +68,14 @@ def three_layers(layer, functions=""):
     return onnx.shape_inference.infer_shapes(model)
 
 
+def in_body(name: str) -> str:
+    """Three layers from NAME0 to NAME3, which read w and x from outside."""
+    return " ".join(
+        f"{name}a{n} = Mul({name}{n}, w) {name}b{n} = Add({name}a{n}, x) {name}{n + 1} = Tanh({name}b{n})"
+        for n in range(3)
+    )
+
+
 AWKWARD = {
     "branches": three_layers("""
         a{n} = Mul({x}, w)
@@ -86,6 +94,23 @@ AWKWARD = {
             next{n} = Add(m{n}, {x})
           }}>
         {y} = Sigmoid(b{n})"""),
+    "merged": parser.parse_model(
+        f"""{HEADER} merged (float[2] x, int64 cached) => (float[2] y) <float[2] w = {{0.5, -2}}> {{
+        flag = Cast<to = 9>(cached)
+        y = If(flag) <
+          then_branch = with_past () => (float[2] t3) {{ t0 = Neg(x) {in_body("t")} }},
+          else_branch = no_past () => (float[2] e3) {{ e0 = Abs(x) {in_body("e")} }}> }}"""
+    ),
+    "loop_of_layers": parser.parse_model(
+        f"""{HEADER} looped (float[2] x) => (float[2] y) <float[2] w = {{0.5, -2}}, int64 trips = {{3}}> {{
+        y = Loop(trips, , x) <body = step (int64 i, bool go, float[2] v0) => (bool on, float[2] v3)
+          {{ on = Identity(go) {in_body("v")} }}> }}"""
+    ),
+    "scan_of_layers": parser.parse_model(
+        f"""{HEADER} scanned (float[2] x, float[3, 2] steps) => (float[2] y) <float[2] w = {{0.5, -2}}> {{
+        y = Scan(x, steps) <num_scan_inputs = 1, body = step (float[2] state, float[2] item) => (float[2] v3)
+          {{ v0 = Sub(state, item) {in_body("v")} }}> }}"""
+    ),
     "own_function": three_layers(
         "a{n} = local.Twice({x}) b{n} = Mul(a{n}, w) {y} = Tanh(b{n})",
         '<domain: "local", opset_import: ["" : 17]> Twice (p) => (q) { q = Add(p, p) }',
@@ -98,52 +123,19 @@ AWKWARD = {
 }
 
 
-def outputs(path, feed=None):
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-    feed = feed or {value.name: made_up(value) for value in session.get_inputs()}
-    return feed, session.run(None, feed)
-
-
-def made_up(value):
-    random = np.random.default_rng(0)
-    # A decoder's mask covers its past tokens and its new ones.
-    shape = [size if isinstance(size, int) else 4 if "total" in str(size) else 2 for size in value.shape]
-    if "float" in value.type:
-        return random.normal(size=shape).astype(np.float32)
-    whole = np.ones(shape) if "mask" in value.name else random.integers(0, 2, shape)
-    return whole.astype(np.int32 if "int32" in value.type else np.int64)
-
-
-def stored_nodes(model):
-    return len(model.graph.node) + sum(len(function.node) for function in model.functions)
-
-
-def assert_equivalent(original, rewritten):
-    onnx.checker.check_model(rewritten, full_check=True)
-    feed, expected = outputs(original)
-    _, actual = outputs(rewritten, feed)
-    for one, other in zip(actual, expected, strict=True):
-        np.testing.assert_array_equal(one, other)
-    before, after = (onnx.load(path, load_external_data=False) for path in (original, rewritten))
-    assert len(after.functions) > len(before.functions)
-    assert stored_nodes(after) < stored_nodes(before)
-    assert after.metadata_props == before.metadata_props
-    assert after.functions[: len(before.functions)] == list(before.functions)
-
-
 def test_the_example_is_the_encoder_above(examples):
     assert onnx.load(examples / "encoder.onnx") == encoder()
 
 
-@pytest.mark.parametrize("options", [[], ["--method", "popart"]])
+@pytest.mark.parametrize("options", [[], ["--method", "layers"]])
 def test_awkward_models_keep_their_outputs(quern, tmp_path, options):
     for name, model in AWKWARD.items():
         onnx.save(model, tmp_path / f"{name}.onnx")
     output = quern("outline", "--input", tmp_path, "--rewrite", *options)
     for name in AWKWARD:
         assert_equivalent(tmp_path / f"{name}.onnx", output / f"models/{name}.onnx")
+    branches = onnx.load(output / "models/merged.onnx").graph.node[-1].attribute
+    assert branches[0].g.node[-1].op_type == branches[1].g.node[-1].op_type != "Tanh"
 
 
 def test_external_data_is_copied_and_a_model_can_be_rewritten_again(quern, tmp_path):
@@ -166,7 +158,7 @@ def test_external_data_is_copied_and_a_model_can_be_rewritten_again(quern, tmp_p
         assert_equivalent(tmp_path / name / "model.onnx", second / name / "model.onnx")
 
 
-@pytest.mark.parametrize("options", [[], ["--reschedule"]])
+@pytest.mark.parametrize("options", [["--reschedule"], ["--method", "layers", "--depth", 2]])
 def test_public_models_keep_their_outputs(quern, shared, options):
     folder = shared / "data/outline/onnx"
     output = quern("outline", "--input", folder, "--rewrite", *options)
@@ -189,7 +181,16 @@ def test_matches_of_a_new_order_pass_the_independent_checker(quern, shared, tmp_
     assert subprocess.check_output(checker, text=True).endswith("63 passed, 0 failed\n")
 
 
-def test_a_pretrained_model_keeps_its_outputs(quern):
-    original = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
-    output = quern("outline", "--input", original, "--rewrite")
-    assert_equivalent(original, output / "models/model.onnx")
+def test_a_pretrained_model_is_its_six_layers_plain_and_quantized(quern):
+    files = ["model.onnx", "model_quantized.onnx"]
+    originals = [hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{file}") for file in files]
+    inputs = [word for original in originals for word in ("--input", original)]
+    output = quern("outline", *inputs, "--method", "layers", "--rewrite", "--strict")
+    for original, file in zip(originals, files, strict=True):
+        assert_equivalent(original, output / "models" / file)
+        model = onnx.load(output / "models" / file)
+        (layer,) = model.functions
+        assert (layer.name, len(layer.output)) == ("encoder.layer", 1)
+        assert {"input", "attention.self.query.bias", "output.LayerNorm.weight"} <= set(layer.input)
+        calls = [node.name for node in model.graph.node if node.op_type == layer.name]
+        assert calls == [f"encoder.layer.{n}" for n in range(6)]

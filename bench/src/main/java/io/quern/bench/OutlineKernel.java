@@ -21,7 +21,12 @@ public final class OutlineKernel {
   private OutlineKernel() {}
 
   public static void main(String[] arguments) throws IOException {
-    Outliner outliner = arguments[0].equals("best") ? Outliner.best() : Outliner.popart();
+    Outliner outliner =
+        switch (arguments[0]) {
+          case "best" -> Outliner.best();
+          case "layers" -> Outliner.layers();
+          default -> Outliner.popart();
+        };
     Schedule schedule = read(new File(arguments[1]));
     double thread = threadSeconds();
     double process = processSeconds();

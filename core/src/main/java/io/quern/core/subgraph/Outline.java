@@ -2,6 +2,7 @@ package io.quern.core.subgraph;
 
 import io.quern.core.PublicApi;
 import io.quern.core.subgraph.Validator.Call;
+import io.quern.core.subgraph.Validator.Likeness;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,20 +16,34 @@ import java.util.List;
 @PublicApi
 public final class Outline {
   private final Schedule schedule;
-  private final int[] order;
+  final int[] order;
   private final List<Match> matches;
-  private final double callCost;
+  final double callCost;
+  final Likeness likeness;
+  private final List<NearMiss> nearMisses;
 
   // By match, with the top level last.
   private final List<List<Call>> calls;
   private final double[] costs;
 
   Outline(Schedule schedule, int[] order, List<Match> matches, double callCost) {
+    this(schedule, order, matches, callCost, Likeness.ISOMORPHIC, List.of());
+  }
+
+  Outline(
+      Schedule schedule,
+      int[] order,
+      List<Match> matches,
+      double callCost,
+      Likeness likeness,
+      List<NearMiss> nearMisses) {
+    this.likeness = likeness;
+    this.nearMisses = List.copyOf(nearMisses);
     this.schedule = schedule;
     this.order = order;
     this.matches = List.copyOf(matches);
     this.callCost = callCost;
-    calls = Validator.bodies(schedule, this.matches);
+    calls = Validator.bodies(schedule, this.matches, likeness);
     costs = new double[calls.size()];
     for (int body = 0; body < costs.length; body++) {
       for (Step step : body < matches.size() ? body(body) : topLevel()) {
@@ -49,6 +64,13 @@ public final class Outline {
 
   public List<Match> matches() {
     return matches;
+  }
+
+  /**
+   * The parts that resemble a layer and do not match it. Only {@link Outliner#layers} notes any.
+   */
+  public List<NearMiss> nearMisses() {
+    return nearMisses;
   }
 
   /** The value of all ops. */
@@ -99,6 +121,15 @@ public final class Outline {
     }
     return steps;
   }
+
+  /**
+   * Where a part of the graph differs from a match.
+   *
+   * @param match the index of the match
+   * @param position of the op that differs, in its kind or its wiring
+   * @param expected the position of the op in the match that it should equal
+   */
+  public record NearMiss(int match, int position, int expected) {}
 
   /** One op, or one call that stands for a window. */
   public static final class Step {

@@ -1,6 +1,7 @@
 package io.quern.core.subgraph;
 
 import io.quern.core.PublicApi;
+import io.quern.core.subgraph.Validator.Likeness;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,8 +38,17 @@ public final class Outliner implements Serializable {
   private final double callCost;
   private final boolean rescheduling;
 
+  /** How many levels {@link #layers} outlines, or 0 for the other methods. */
+  private final int layerDepth;
+
   private Outliner(
-      boolean popart, float threshold, float breakCost, double callCost, boolean rescheduling) {
+      boolean popart,
+      float threshold,
+      float breakCost,
+      double callCost,
+      boolean rescheduling,
+      int layerDepth) {
+    this.layerDepth = layerDepth;
     this.popart = popart;
     this.threshold = threshold;
     this.breakCost = breakCost;
@@ -52,7 +62,7 @@ public final class Outliner implements Serializable {
    * is short. Sequences do not bind it. Matches come longest first.
    */
   public static Outliner best() {
-    return new Outliner(false, 1, 10_000, 1, false);
+    return new Outliner(false, 1, 10_000, 1, false, 0);
   }
 
   /**
@@ -60,7 +70,31 @@ public final class Outliner implements Serializable {
    * with the square of a periodic run's length.
    */
   public static Outliner popart() {
-    return new Outliner(true, 1, 10_000, 1, false);
+    return new Outliner(true, 1, 10_000, 1, false, 0);
+  }
+
+  /**
+   * Finds the blocks that a person would draw: one match for each kind of repeated layer, with its
+   * boundaries where the fewest activations cross. Takes O(n log n) time.
+   *
+   * <p>It reorders the ops, so that each layer is contiguous and what the layers share comes before
+   * them. Sequences do not bind it. Its windows agree in their ops and inner wiring, but unlike
+   * isomorphic ones they may differ in which outside inputs coincide, as tied weights do, and in
+   * which outputs are needed. It knows ONNX's names for a few op types, such as {@code Shape} and
+   * {@code Cast}; an op's type is its kind up to the first {@code |}.
+   */
+  public static Outliner layers() {
+    return new Outliner(false, 1, 10_000, 1, false, 1);
+  }
+
+  /** How many levels {@link #layers} outlines: 1, the default, or 2 for the repeats inside them. */
+  public Outliner withDepth(int levels) {
+    if (layerDepth == 0) {
+      throw new IllegalStateException("Only Outliner.layers() has a depth.");
+    } else if (levels < 1) {
+      throw new IllegalArgumentException("The depth must be at least 1, not " + levels + ".");
+    }
+    return new Outliner(popart, threshold, breakCost, callCost, rescheduling, levels);
   }
 
   /** What a PopART match must be worth beyond the matches inside it. The default is 1. */
@@ -68,19 +102,19 @@ public final class Outliner implements Serializable {
     if (!Float.isFinite(value)) {
       throw new IllegalArgumentException("The threshold must be finite, not " + value + ".");
     }
-    return new Outliner(popart, value, breakCost, callCost, rescheduling);
+    return new Outliner(popart, value, breakCost, callCost, rescheduling, layerDepth);
   }
 
   /** PopART's penalty for breaking a sequence. The default is 10,000. */
   public Outliner withBreakCost(float value) {
     requireCost("break", value);
-    return new Outliner(popart, threshold, value, callCost, rescheduling);
+    return new Outliner(popart, threshold, value, callCost, rescheduling, layerDepth);
   }
 
   /** What one stored call costs. The default is 1. */
   public Outliner withCallCost(double value) {
     requireCost("call", value);
-    return new Outliner(popart, threshold, breakCost, value, rescheduling);
+    return new Outliner(popart, threshold, breakCost, value, rescheduling, layerDepth);
   }
 
   /**
@@ -88,7 +122,7 @@ public final class Outliner implements Serializable {
    * schedule with sequences keeps its order, since they are stated in positions.
    */
   public Outliner withRescheduling() {
-    return new Outliner(popart, threshold, breakCost, callCost, true);
+    return new Outliner(popart, threshold, breakCost, callCost, true, layerDepth);
   }
 
   /**
@@ -97,7 +131,10 @@ public final class Outliner implements Serializable {
    * @throws SearchLimitException if the method is {@link #popart} and the schedule is beyond it
    */
   public Outline search(Schedule schedule) {
-    Outline given = search(schedule, givenOrder(schedule));
+    if (layerDepth > 0) {
+      return LayerOutline.search(schedule, callCost, layerDepth);
+    }
+    Outline given = searchInGivenOrder(schedule);
     if (!rescheduling || schedule.hasSequences()) {
       return given;
     }
@@ -116,7 +153,21 @@ public final class Outliner implements Serializable {
    * @throws IllegalArgumentException if they are not valid, naming the rule and the windows
    */
   public Outline evaluate(Schedule schedule, List<Match> matches) {
-    return new Outline(schedule, givenOrder(schedule), matches, callCost);
+    Likeness likeness = layerDepth > 0 ? Likeness.WITHIN : Likeness.ISOMORPHIC;
+    return new Outline(schedule, givenOrder(schedule), matches, callCost, likeness, List.of());
+  }
+
+  /** Whether every window that it finds is connected, as a layer is. */
+  boolean followsWiring() {
+    return layerDepth > 0;
+  }
+
+  boolean reschedules() {
+    return rescheduling;
+  }
+
+  Outline searchInGivenOrder(Schedule schedule) {
+    return search(schedule, givenOrder(schedule));
   }
 
   private Outline search(Schedule schedule, int[] order) {

@@ -5,6 +5,7 @@ import it.unimi.dsi.fastutil.floats.FloatArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -28,6 +29,10 @@ public final class Schedule {
   private final String[] kindNames;
   private final float[] kindValues;
   private final String[] tensorNames;
+  private final BitSet weights;
+
+  /** By op, up to the last that has one. */
+  private final String[] modules;
 
   /** The op at {@code op} asks that positions {@code from <= p < to} stay together. */
   record Sequence(int op, int from, int to) {}
@@ -37,6 +42,8 @@ public final class Schedule {
     kindNames = builder.kindNames.toArray(String[]::new);
     kindValues = builder.kindValues.toFloatArray();
     tensorNames = builder.tensorNames.toArray(String[]::new);
+    weights = (BitSet) builder.weights.clone();
+    modules = builder.modules.toArray(String[]::new);
     sequences = List.copyOf(builder.sequences);
     wiring =
         new Wiring(
@@ -55,6 +62,11 @@ public final class Schedule {
     kindNames = source.kindNames;
     kindValues = source.kindValues;
     tensorNames = source.tensorNames;
+    weights = source.weights;
+    modules =
+        source.modules.length == 0
+            ? source.modules
+            : Arrays.stream(order).mapToObj(source::module).toArray(String[]::new);
     sequences = List.of();
     wiring = source.wiring.reordered(order);
   }
@@ -95,9 +107,22 @@ public final class Schedule {
     return names;
   }
 
+  /** The dotted path of the module that the op belongs to, or "". */
+  public String module(int position) {
+    return position < modules.length ? modules[position] : "";
+  }
+
   /** Whether any op asks to stay together with its neighbours. */
   public boolean hasSequences() {
     return !sequences.isEmpty();
+  }
+
+  int tensorCount() {
+    return tensorNames.length;
+  }
+
+  boolean isWeight(int tensor) {
+    return weights.get(tensor);
   }
 
   private List<String> bySlot(int position, IntPredicate wanted) {
@@ -136,6 +161,8 @@ public final class Schedule {
     private final List<String> tensorNames = new ArrayList<>();
     private final IntArrayList producers = new IntArrayList();
     private final BitSet exported = new BitSet();
+    private final BitSet weights = new BitSet();
+    private final List<String> modules = new ArrayList<>();
     private final IntArrayList kinds = new IntArrayList();
     private final IntArrayList firstTouches = IntArrayList.of(0);
     private final IntArrayList tensors = new IntArrayList();
@@ -178,6 +205,39 @@ public final class Schedule {
       }
       exported.set(id);
       return this;
+    }
+
+    /**
+     * Marks a tensor that has been read, and that no op makes, as a stored constant. Only {@link
+     * Outliner#layers} tells these from the graph's inputs.
+     */
+    public Builder weight(String tensor) {
+      int id = tensorIds.getOrDefault(tensor, -1);
+      if (id < 0 || producers.getInt(id) >= 0) {
+        throw fault("marks '" + tensor + "' as a weight, which is no input of the graph.");
+      }
+      weights.set(id);
+      return this;
+    }
+
+    /** Names the module of the op added last, as a dotted path: {@code encoder.layer.3.output}. */
+    public Builder module(String path) {
+      while (modules.size() <= last()) {
+        modules.add("");
+      }
+      modules.set(last(), path);
+      return this;
+    }
+
+    /** Appends an op of another schedule, with its exports and its module. */
+    Builder copy(Schedule source, int position) {
+      add(
+          source.kind(position),
+          source.value(position),
+          source.inputs(position),
+          source.outputs(position));
+      source.exported(position).forEach(this::export);
+      return source.module(position).isEmpty() ? this : module(source.module(position));
     }
 
     /** Asks, for the op added last, that positions {@code from <= p < to} stay together. */

@@ -12,6 +12,14 @@ final class Validator {
   /** A window of {@code match} at {@code offset} ops into a body. */
   record Call(int offset, int match) {}
 
+  /** How alike the windows of a match must be. */
+  enum Likeness {
+    /** Their outside inputs pair off one to one, and the same outputs are needed afterwards. */
+    ISOMORPHIC,
+    /** Only their ops and inner wiring agree. */
+    WITHIN
+  }
+
   private record Window(int start, int end, int match, List<Call> calls) {}
 
   private Validator() {}
@@ -22,11 +30,11 @@ final class Validator {
    *
    * @throws IllegalArgumentException with the broken rule as the message's first words
    */
-  static List<List<Call>> bodies(Schedule schedule, List<Match> matches) {
+  static List<List<Call>> bodies(Schedule schedule, List<Match> matches, Likeness likeness) {
     List<Window> windows = new ArrayList<>();
     for (int index = 0; index < matches.size(); index++) {
       Match match = matches.get(index);
-      checkAlone(schedule, match);
+      checkAlone(schedule, match, likeness);
       for (int start : match.starts) {
         windows.add(new Window(start, start + match.length, index, new ArrayList<>()));
       }
@@ -53,7 +61,12 @@ final class Validator {
         && schedule.wiring.alike(one, other, length);
   }
 
-  private static void checkAlone(Schedule schedule, Match match) {
+  private static boolean alikeWithin(Schedule schedule, int one, int other, int length) {
+    return Arrays.equals(schedule.kinds, one, one + length, schedule.kinds, other, other + length)
+        && schedule.wiring.alikeWithin(one, other, length);
+  }
+
+  private static void checkAlone(Schedule schedule, Match match, Likeness likeness) {
     int[] starts = match.starts;
     require(match.length >= 1 && starts.length >= 2, "shape", match);
     for (int index = 1; index < starts.length; index++) {
@@ -66,7 +79,11 @@ final class Validator {
     for (int index = 1; index < starts.length; index++) {
       require(starts[index] - starts[index - 1] >= match.length, "overlap", match);
       require(
-          isomorphic(schedule, starts[0], starts[index], match.length), "not isomorphic", match);
+          likeness == Likeness.ISOMORPHIC
+              ? isomorphic(schedule, starts[0], starts[index], match.length)
+              : alikeWithin(schedule, starts[0], starts[index], match.length),
+          "not isomorphic",
+          match);
     }
   }
 

@@ -122,6 +122,28 @@ final class Wiring {
     return true;
   }
 
+  /**
+   * Whether two windows fill the same slots and are wired alike within themselves, whatever they
+   * share with the ops outside.
+   */
+  boolean alikeWithin(int one, int other, int length) {
+    int shift = first(other) - first(one);
+    if (first(other + length) != first(one + length) + shift) {
+      return false;
+    }
+    for (int touch = first(one); touch < first(one + length); touch++) {
+      int twin = touch + shift;
+      boolean inner = producer(touch) >= one;
+      if (slots[touch] != slots[twin]
+          || ops[touch] - one != ops[twin] - other
+          || inner != (producer(twin) >= other)
+          || (inner && !isWrite(touch) && previous(touch) + shift != previous(twin))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Whether {@code op} is {@code source} or needs its outputs, through any chain of ops. */
   boolean dependsOn(int op, int source) {
     BitSet reached = new BitSet();

@@ -14,6 +14,7 @@ import io.quern.jobs.outline.onnx.OnnxModels;
 import io.quern.jobs.outline.result.Findings;
 import io.quern.jobs.outline.result.OutlineReport;
 import io.quern.jobs.outline.result.OutlineTables;
+import io.quern.jobs.outline.rewrite.OnnxRewriter;
 import io.quern.jobs.outline.search.Finding;
 import io.quern.jobs.outline.search.SearchSettings;
 import io.quern.jobs.outline.search.Searcher;
@@ -40,8 +41,12 @@ public final class OutlineDefinition implements JobDefinition {
       Option.choice(
               "method",
               OutlineOptions.Method.class,
-              "best leaves least; popart gives PopART's matches.")
+              "layers gives one block a layer; best leaves least; popart gives PopART's matches.")
           .withDefault(OutlineOptions.Method.BEST);
+  static final Option<Integer> DEPTH =
+      Option.integer("depth", "For layers: 2 also outlines the repeats inside each layer.")
+          .must("be at least 1", levels -> levels >= 1)
+          .withDefault(1);
   static final Option<Double> CALL_COST =
       Option.number("call-cost", "What one stored call costs, beside an op's value.")
           .must("be finite and at least 0", cost -> cost >= 0 && Double.isFinite(cost))
@@ -65,6 +70,13 @@ public final class OutlineDefinition implements JobDefinition {
               "Whether a rewritten model's data files are put beside it.")
           .labelled("HOW")
           .withDefault(DataHandling.COPY);
+  static final Option<OnnxRewriter.Shapes> SHAPES =
+      Option.choice(
+              "shapes",
+              OnnxRewriter.Shapes.class,
+              "keep gives functions further outputs, to keep the declared shapes that onnxruntime needs.")
+          .labelled("HOW")
+          .withDefault(OnnxRewriter.Shapes.KEEP);
   static final Option<Boolean> SKIP_INVALID =
       Option.flag("skip-invalid", "Go on past invalid graphs, and list them.");
 
@@ -84,7 +96,24 @@ public final class OutlineDefinition implements JobDefinition {
   @Override
   public List<Option<?>> options() {
     return List.of(
-        METHOD, CALL_COST, THRESHOLD, BREAK_COST, RESCHEDULE, REWRITE, EXTERNAL_DATA, SKIP_INVALID);
+        METHOD,
+        DEPTH,
+        CALL_COST,
+        THRESHOLD,
+        BREAK_COST,
+        RESCHEDULE,
+        REWRITE,
+        EXTERNAL_DATA,
+        SHAPES,
+        SKIP_INVALID);
+  }
+
+  @Override
+  public void check(Options options) {
+    if (options.get(DEPTH) > 1 && options.get(METHOD) != OutlineOptions.Method.LAYERS) {
+      throw JobFailure.usage(
+          "--depth needs --method layers. The other methods nest as deep as pays.");
+    }
   }
 
   @Override
@@ -122,7 +151,8 @@ public final class OutlineDefinition implements JobDefinition {
     return () -> {
       JavaRDD<Finding> searches =
           models.search(
-              new Searcher(settings), rewrite ? new OnnxModels.Rewrite(data != null) : null);
+              new Searcher(settings),
+              rewrite ? new OnnxModels.Rewrite(data != null, options.get(SHAPES)) : null);
       Findings findings = Findings.collect(context, searches, settings);
       Outcome outcome = outcome(context, findings, settings);
       if (rewrite) {
@@ -155,7 +185,7 @@ public final class OutlineDefinition implements JobDefinition {
             .view(ops.name(), () -> ops.dataset(context))
             .view(skipped.name(), () -> skipped.dataset(context))
             .onClose(findings::close);
-    if (settings.reschedule()) {
+    if (settings.reorders()) {
       outcome.table(ops);
     }
     return settings.skipInvalid() ? outcome.table(skipped) : outcome;
@@ -164,6 +194,7 @@ public final class OutlineDefinition implements JobDefinition {
   private static SearchSettings settings(Options options) {
     return new SearchSettings(
         SearchSettings.Method.valueOf(options.get(METHOD).name()),
+        options.get(DEPTH),
         options.get(CALL_COST),
         options.get(THRESHOLD).floatValue(),
         options.get(BREAK_COST).floatValue(),

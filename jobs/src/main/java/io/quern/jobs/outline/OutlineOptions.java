@@ -3,6 +3,7 @@ package io.quern.jobs.outline;
 import io.quern.core.PublicApi;
 import io.quern.jobs.entry.OptionsBuilder;
 import io.quern.jobs.option.Options;
+import io.quern.jobs.outline.rewrite.OnnxRewriter;
 
 /**
  * The options of {@link OutlineJob}. Each is the command's flag of the same name, with its default.
@@ -14,7 +15,9 @@ public final class OutlineOptions {
     /** Leaves as little as it can. */
     BEST,
     /** Gives the matches of Graphcore PopART's outliner. */
-    POPART
+    POPART,
+    /** Gives one match for each kind of repeated layer. */
+    LAYERS
   }
 
   final Options values;
@@ -37,6 +40,11 @@ public final class OutlineOptions {
       return set(OutlineDefinition.METHOD, choice);
     }
 
+    /** For {@link Method#LAYERS}: 2 also outlines the repeats inside each layer. */
+    public Builder depth(int levels) {
+      return set(OutlineDefinition.DEPTH, levels);
+    }
+
     public Builder threshold(float value) {
       return set(OutlineDefinition.THRESHOLD, value);
     }
@@ -56,6 +64,11 @@ public final class OutlineOptions {
     /** Gives each ONNX model, rewritten, as the result's file {@code models/GRAPH.onnx}. */
     public Builder rewrite() {
       return set(OutlineDefinition.REWRITE, true);
+    }
+
+    /** Gives functions only the outputs that are read, though onnxruntime may then fuse less. */
+    public Builder dropShapes() {
+      return set(OutlineDefinition.SHAPES, OnnxRewriter.Shapes.DROP);
     }
 
     public Builder skipInvalid() {

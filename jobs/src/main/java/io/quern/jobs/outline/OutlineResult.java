@@ -12,7 +12,10 @@ public final class OutlineResult extends JobResult {
     super(result);
   }
 
-  /** The table {@code matches}: graph, match, length, starts, saving, name. */
+  /**
+   * The table {@code matches}: graph, match, length, starts, saving, name, module, inputs, outputs,
+   * bodies.
+   */
   public Dataset<Row> matches() {
     return table("matches");
   }
@@ -22,7 +25,10 @@ public final class OutlineResult extends JobResult {
     return table("graphs");
   }
 
-  /** The table {@code ops}, in the order that the matches refer to. Empty without rescheduling. */
+  /**
+   * The table {@code ops}, in the order that the matches refer to. Empty unless ops may have been
+   * reordered.
+   */
   public Dataset<Row> ops() {
     return table("ops");
   }

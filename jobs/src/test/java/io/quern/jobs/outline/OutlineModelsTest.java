@@ -57,7 +57,7 @@ class OutlineModelsTest {
             "{\"graph\":\"onnx/<b>decoder\",\"ops\":9,\"total\":36.0,\"left\":15.0,\"matches\":1,\"stored\":6}");
     assertThat(Quern.rows(out, "matches"))
         .contains(
-            "{\"graph\":\"onnx/<b>decoder\",\"match\":0,\"length\":3,\"starts\":[0,3,6],\"saving\":21.0,\"name\":\"MatMul_Add_Relu_3\"}");
+            "{\"graph\":\"onnx/<b>decoder\",\"match\":0,\"length\":3,\"starts\":[0,3,6],\"saving\":21.0,\"name\":\"MatMul_Add_Relu_3\",\"module\":\"\",\"inputs\":2,\"outputs\":1,\"bodies\":[\"\",\"\",\"\"]}");
     assertThat(Models.load(out.resolve("models/onnx/<b>decoder.onnx")).getFunctionsCount()).isOne();
     assertThat(Models.load(out.resolve("models/a:b.onnx")).getGraph().getInitializerList())
         .isEqualTo(Models.load(Quern.example("encoder.onnx")).getGraph().getInitializerList());

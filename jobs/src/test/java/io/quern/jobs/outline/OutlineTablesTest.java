@@ -24,8 +24,8 @@ class OutlineTablesTest {
   private static final Path EXAMPLE = Quern.example("ops.jsonl");
   private static final List<String> EXAMPLE_MATCHES =
       List.of(
-          "{\"graph\":\"resnet\",\"match\":0,\"length\":4,\"starts\":[1,5,9],\"saving\":5.0,\"name\":\"Conv_Relu_Add_4\"}",
-          "{\"graph\":\"resnet\",\"match\":1,\"length\":1,\"starts\":[1,3,5,7,9,11],\"saving\":44.0,\"name\":\"Conv_1\"}");
+          "{\"graph\":\"resnet\",\"match\":0,\"length\":4,\"starts\":[1,5,9],\"saving\":5.0,\"name\":\"Conv_Relu_Add_4\",\"module\":\"\",\"inputs\":3,\"outputs\":1,\"bodies\":[\"\",\"\",\"\"]}",
+          "{\"graph\":\"resnet\",\"match\":1,\"length\":1,\"starts\":[1,3,5,7,9,11],\"saving\":44.0,\"name\":\"Conv_1\",\"module\":\"\",\"inputs\":2,\"outputs\":1,\"bodies\":[\"\",\"\",\"\",\"\",\"\",\"\"]}");
 
   @TempDir Path folder;
   private int runs;

@@ -1,8 +1,10 @@
 package io.quern.jobs.outline.onnx;
 
 import ai.onnx.proto.OnnxMl.ModelProto;
-import io.quern.core.subgraph.Outline;
 import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.outline.model.ModelOutline;
+import io.quern.jobs.outline.model.OnnxGraphs;
+import io.quern.jobs.outline.rewrite.OnnxRewriter;
 import io.quern.jobs.outline.search.BlockNames;
 import io.quern.jobs.outline.search.Finding;
 import io.quern.jobs.outline.search.SearchMemory;
@@ -40,8 +42,8 @@ public final class OnnxModels {
     }
   }
 
-  /** That models are rewritten, and whether their external data will be copied. */
-  public record Rewrite(boolean copiesData) implements Serializable {}
+  /** That models are rewritten, whether their external data will be copied, and how. */
+  public record Rewrite(boolean copiesData, OnnxRewriter.Shapes shapes) implements Serializable {}
 
   private final JobContext context;
   private final List<Model> models = new ArrayList<>();
@@ -88,25 +90,24 @@ public final class OnnxModels {
     }
     return SearchMemory.reserve(
         model.graph(),
-        proto.getGraph().getNodeCount(),
+        OnnxGraphs.nodeCount(proto.getGraph()),
         () -> search(model, proto, searcher, rewrite));
   }
 
   private static Finding search(
       Model model, ModelProto proto, Searcher searcher, @Nullable Rewrite rewrite)
       throws IOException {
-    Outline outline = searcher.search(OnnxSchedule.of(proto));
-    BlockNames names = new BlockNames(outline);
-    Finding finding = searcher.describe(model.graph(), model.rank(), outline, names);
+    ModelOutline found = ModelOutline.search(proto, searcher);
+    BlockNames names = searcher.names(found.outline());
+    Finding finding = searcher.describe(model.graph(), model.rank(), new OnnxSource(found), names);
     if (rewrite == null) {
       return finding;
     }
-    ModelProto rewritten = OnnxRewriter.rewrite(proto, outline, names);
-
-    if (rewritten.getFunctionsCount() - proto.getFunctionsCount() < outline.matches().size()) {
-      finding = finding.noting(Finding.Note.MATCHES_LEFT_IN_LINE);
+    OnnxRewriter.Rewritten rewritten = OnnxRewriter.rewrite(found, names, rewrite.shapes());
+    for (Finding.Note note : rewritten.notes()) {
+      finding = finding.noting(note);
     }
-    return finding.rewrittenAs(Weights.without(rewritten, proto).toByteArray());
+    return finding.rewrittenAs(Weights.without(rewritten.model(), proto).toByteArray());
   }
 
   /** The files of the models that a search rewrote. */

@@ -61,13 +61,21 @@ public final class Findings {
         context,
         result.noted(Note.MATCHES_LEFT_IN_LINE),
         "Some matches of %s stay in line: they have no output, or are past ONNX's limits on functions.");
+    warn(
+        context,
+        result.noted(Note.OPS_LEFT_IN_LINE),
+        "Some matches of %s stay in line: they hold an op, such as QAttention, that onnxruntime may not load inside a function.");
+    warn(
+        context,
+        result.noted(Note.UNTYPED_LEFT_IN_LINE),
+        "Some windows of %s stay in line: they hold an op from outside the ONNX standard, and as calls their outputs would have no type.");
     if (!settings.weighsSequences()) {
       warn(
           context,
           result.noted(Note.HAS_SEQUENCES),
           "Matches may break the sequences of %s. Only --method popart weighs sequences.");
     }
-    if (settings.reschedule()) {
+    if (settings.reschedule() && !settings.findsLayers()) {
       warn(
           context,
           result.noted(Note.HAS_SEQUENCES),
@@ -85,7 +93,7 @@ public final class Findings {
     summary.put("stored", sum(Figures::stored));
     summary.put("total", total());
     summary.put("left", left());
-    if (settings.reschedule()) {
+    if (settings.reorders()) {
       summary.put("rescheduled_graphs", noted(Note.RESCHEDULED).size());
     }
     if (settings.skipInvalid()) {

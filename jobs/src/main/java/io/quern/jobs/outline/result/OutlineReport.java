@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.quern.jobs.outline.search.Finding;
 import io.quern.jobs.outline.search.Finding.Figures;
 import io.quern.jobs.outline.search.Finding.Summary;
+import io.quern.jobs.outline.search.LayerListing;
 import io.quern.jobs.outline.search.Sketch;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
@@ -30,8 +31,8 @@ public final class OutlineReport {
   /** Room for the axis and the zoom slider. */
   private static final int BOTTOM = 82;
 
-  /** A legend's icon and gap, in characters. */
-  private static final int LEGEND_ICON_CHARACTERS = 5;
+  /** Room for the legend. */
+  private static final int TOP = 36;
 
   /** The share of the chart's width that one character of a label takes. */
   private static final double CHARACTER_SHARE = 0.0072;
@@ -93,7 +94,9 @@ public final class OutlineReport {
           graph.graph(),
           "Nothing in its "
               + Texts.count(figures.ops(), "op")
-              + " repeats enough to pay for a call.");
+              + (sketch.layers() == null
+                  ? " repeats enough to pay for a call."
+                  : " repeats as a layer. --method best finds smaller repeats too."));
       return;
     }
     String order =
@@ -104,13 +107,16 @@ public final class OutlineReport {
             + " runs from left to right, and each bar holds the bars under it. A colour is one block; light grey ones only repeat another."
             + (sketch.complete() ? "" : " The shortest blocks are not drawn."),
         icicle(figures.ops(), sketch.bars()));
+    if (sketch.layers() != null) {
+      list(report, graph.graph(), sketch.layers());
+    }
     report.table(
         "Blocks of " + graph.graph(),
         (sketch.blocks().size() < figures.matches()
                 ? "The " + sketch.blocks().size() + " that save most. "
                 : "")
             + "A block's saving leaves out what the blocks inside it save.",
-        List.of("Block", "Ops", "Windows", "Saving", "Op types"),
+        List.of("Block", "Ops", "Windows", "Inputs", "Outputs", "Saving", "Op types"),
         sketch.blocks().stream()
             .map(
                 block ->
@@ -118,9 +124,42 @@ public final class OutlineReport {
                         block.name(),
                         block.length(),
                         block.count(),
+                        block.inputs(),
+                        block.outputs(),
                         block.saving(),
                         block.opTypes()))
             .toList());
+  }
+
+  private static void list(Report report, String graph, LayerListing layers) {
+    report.table(
+        "Layers of " + graph,
+        "The graph from its inputs to its outputs. Constants outside the layers are not counted."
+            + (layers.complete()
+                ? ""
+                : " Only the first " + layers.parts().size() + " parts are listed."),
+        List.of("Position", "Block", "Calls", "Ops", "Where"),
+        layers.parts().stream()
+            .map(
+                part ->
+                    List.<Object>of(
+                        part.start(),
+                        part.calls() == 0 ? "(in line)" : part.block(),
+                        part.calls(),
+                        part.ops(),
+                        part.where()))
+            .toList());
+    if (!layers.misses().isEmpty()) {
+      report.table(
+          "Near misses of " + graph,
+          "Each of these parts resembles a block, but differs from it at the op shown.",
+          List.of("Block", "Position", "Node", "Difference"),
+          layers.misses().stream()
+              .map(
+                  miss ->
+                      List.<Object>of(miss.block(), miss.position(), miss.op(), miss.difference()))
+              .toList());
+    }
   }
 
   /** Marked areas on an empty plot, which ECharts can draw and zoom from data alone. */
@@ -138,32 +177,15 @@ public final class OutlineReport {
             .limit(COLOURS.size())
             .map(Sketch.Bars::name)
             .toList();
-    double legendWidth =
-        coloured.stream()
-            .mapToDouble(name -> CHARACTER_SHARE * (name.length() + LEGEND_ICON_CHARACTERS))
-            .sum();
-    int top = LEVEL_HEIGHT * (1 + (int) legendWidth) + 12;
     Chart chart =
-        Chart.blank(top + LEVEL_HEIGHT * levels + BOTTOM)
-            .set(
-                "legend",
-                Map.of(
-                    "show",
-                    true,
-                    "type",
-                    "plain",
-                    "data",
-                    coloured,
-                    "icon",
-                    "rect",
-                    "itemWidth",
-                    12,
-                    "left",
-                    18))
+        Chart.blank(TOP + LEVEL_HEIGHT * levels + BOTTOM)
+            // One line that scrolls: a legend that wraps would cover the bars on a narrow page.
+            .set("legend", Map.of("show", true, "type", "scroll", "data", coloured, "top", 0))
+            .set("legend", Map.of("icon", "rect", "itemWidth", 12, "left", 18, "right", 18))
             .set(
                 "grid",
                 Map.of(
-                    "top", top, "bottom", BOTTOM, "left", 24, "right", 24, "containLabel", false))
+                    "top", TOP, "bottom", BOTTOM, "left", 24, "right", 24, "containLabel", false))
             .set(
                 "xAxis",
                 Map.of("min", 0, "max", ops, "minInterval", 1, "splitLine", Map.of("show", false)))
@@ -202,7 +224,7 @@ public final class OutlineReport {
     return chart;
   }
 
-  /** A block's name is an identifier, so it is safe as a formatter. */
+  /** A block's name has no braces, so it is safe as a formatter. */
   private static Map<String, Object> areas(Sketch.Bars block, String colour, int ops) {
     boolean fits = block.length() > CHARACTER_SHARE * ops * block.name().length();
     return Map.of(

@@ -26,7 +26,11 @@ public final class OutlineTables {
           .add("length", IntegerType, false)
           .add("starts", createArrayType(IntegerType, false), false)
           .add("saving", DoubleType, false)
-          .add("name", StringType, false);
+          .add("name", StringType, false)
+          .add("module", StringType, false)
+          .add("inputs", IntegerType, false)
+          .add("outputs", IntegerType, false)
+          .add("bodies", NAMES, false);
 
   public static final StructType GRAPHS =
       new StructType()
@@ -65,7 +69,11 @@ public final class OutlineTables {
                   block.length(),
                   block.starts(),
                   block.saving(),
-                  block.name());
+                  block.name(),
+                  block.module(),
+                  block.inputs(),
+                  block.outputs(),
+                  block.bodies().toArray(String[]::new));
             })
         .iterator();
   }

@@ -5,6 +5,9 @@ import static java.util.Comparator.comparing;
 import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Schedule;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,7 +20,8 @@ import org.apache.commons.lang3.StringUtils;
 
 /**
  * Distinct identifiers that say what each match is: its most telling op types and its length, as in
- * {@code MatMul_Softmax_Erf_89}, or {@code MatMul_Softmax_Erf_89_x3} for three of those in a row.
+ * {@code MatMul_Softmax_Erf_89}, or {@code MatMul_Softmax_Erf_89_x3} for three of those in a row. A
+ * layer is named after its module where the graph names that, as in {@code encoder.layer}.
  */
 public final class BlockNames {
   private static final int TYPES_IN_NAME = 3;
@@ -35,7 +39,14 @@ public final class BlockNames {
   private final int[] units;
   private final int[] repeats;
 
-  public BlockNames(Outline outline) {
+  // By match.
+  private final List<Map<Integer, String>> windowModules = new ArrayList<>();
+  private final BitSet layers = new BitSet();
+
+  /**
+   * @param ofLayers whether the outermost matches are layers
+   */
+  BlockNames(Outline outline, boolean ofLayers) {
     this.outline = outline;
     Schedule schedule = outline.schedule();
     Map<String, String> typeOfKind = new HashMap<>();
@@ -48,9 +59,24 @@ public final class BlockNames {
     names = new String[count];
     units = new int[count];
     repeats = new int[count];
+    for (Match match : outline.matches()) {
+      Map<Integer, String> modules = new LinkedHashMap<>();
+      for (int start : match.starts()) {
+        modules.put(start, Modules.of(schedule, start, match.length()));
+      }
+      windowModules.add(modules);
+    }
+    if (ofLayers) {
+      outline.topLevel().stream()
+          .filter(Outline.Step::isCall)
+          .forEach(call -> layers.set(call.match()));
+    }
     Map<String, Integer> uses = new HashMap<>();
     for (int match : innerFirst(outline)) {
       String name = findRun(match) ? names[units[match]] + "_x" + repeats[match] : describe(match);
+      if (isLayer(match) && !module(match).isEmpty()) {
+        name = isModule(match) ? module(match) : module(match) + "." + name;
+      }
       int use = uses.merge(name, 1, Integer::sum);
       names[match] = use == 1 ? name : name + "_v" + use;
     }
@@ -68,6 +94,27 @@ public final class BlockNames {
     return names[match];
   }
 
+  public boolean isLayer(int match) {
+    return layers.get(match);
+  }
+
+  /** The module of the window at {@code start}, or "". */
+  public String windowModule(int match, int start) {
+    return windowModules.get(match).getOrDefault(start, "");
+  }
+
+  /** What the modules of all windows have in common, or "". */
+  String module(int match) {
+    return DottedNames.common(windowModules.get(match).values().stream().distinct().toList());
+  }
+
+  /** A name for the call that stands for the window at {@code start}. Two branches may share it. */
+  public String callName(int match, int start) {
+    return isLayer(match) && isModule(match)
+        ? windowModule(match, start)
+        : name(match) + "_at_" + start;
+  }
+
   /** Whether the match is little more than several windows of another. */
   boolean isRun(int match) {
     return repeats[match] > 1;
@@ -81,13 +128,22 @@ public final class BlockNames {
   }
 
   /** A kind without its attributes. */
-  private static String opType(String kind) {
+  static String opType(String kind) {
     return StringUtils.substringBefore(kind, '|');
+  }
+
+  /** Whether the windows are modules of their own, and not merely parts of one. */
+  private boolean isModule(int match) {
+    Collection<String> modules = windowModules.get(match).values();
+    return !modules.contains("") && !modules.stream().allMatch(modules.iterator().next()::equals);
   }
 
   private boolean findRun(int match) {
     units[match] = match;
     repeats[match] = 1;
+    if (isLayer(match)) {
+      return false;
+    }
     Map<Integer, Integer> held = new LinkedHashMap<>();
     for (Outline.Step step : outline.body(match)) {
       if (step.isCall()) {

@@ -22,11 +22,21 @@ public record Finding(
     RESCHEDULED,
     HAS_SEQUENCES,
     RENUMBERED,
-    MATCHES_LEFT_IN_LINE
+    MATCHES_LEFT_IN_LINE,
+    OPS_LEFT_IN_LINE,
+    UNTYPED_LEFT_IN_LINE
   }
 
   /** A row of the table {@code matches}. */
-  public record Block(String name, int length, int[] starts, double saving)
+  public record Block(
+      String name,
+      int length,
+      int[] starts,
+      double saving,
+      String module,
+      int inputs,
+      int outputs,
+      List<String> bodies)
       implements Serializable {}
 
   /** A row of the table {@code graphs}; {@code stored} counts the ops and calls in all bodies. */
@@ -36,6 +46,8 @@ public record Finding(
   }
 
   /**
+   * What the driver learns of a graph.
+   *
    * @param fault why the graph was skipped, or ""
    */
   public record Summary(

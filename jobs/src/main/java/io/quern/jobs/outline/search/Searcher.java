@@ -3,6 +3,7 @@ package io.quern.jobs.outline.search;
 import io.quern.core.subgraph.Match;
 import io.quern.core.subgraph.Outline;
 import io.quern.core.subgraph.Outliner;
+import io.quern.core.subgraph.Outlines;
 import io.quern.core.subgraph.Schedule;
 import io.quern.core.subgraph.SearchLimitException;
 import io.quern.jobs.outline.search.Finding.Note;
@@ -12,9 +13,11 @@ import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
@@ -32,12 +35,14 @@ public final class Searcher implements Serializable {
   private static final int TASKS_PER_CORE = 16;
 
   private final Outliner outliner;
+  private final boolean findsLayers;
   private final boolean keepsOps;
   private final boolean skipsInvalid;
 
   public Searcher(SearchSettings settings) {
     outliner = settings.outliner();
-    keepsOps = settings.reschedule();
+    findsLayers = settings.findsLayers();
+    keepsOps = settings.reorders();
     skipsInvalid = settings.skipInvalid();
   }
 
@@ -82,8 +87,21 @@ public final class Searcher implements Serializable {
   }
 
   public Outline search(Schedule schedule) {
+    return withinLimit(() -> outliner.search(schedule));
+  }
+
+  /** Searches graphs that stand one after another, and end at the given positions. */
+  public Outline searchTogether(Schedule graphs, int[] ends) {
+    return withinLimit(() -> Outlines.searchTogether(outliner, graphs, ends));
+  }
+
+  public BlockNames names(Outline outline) {
+    return new BlockNames(outline, findsLayers);
+  }
+
+  private static Outline withinLimit(Supplier<Outline> search) {
     try {
-      return outliner.search(schedule);
+      return search.get();
     } catch (SearchLimitException e) {
       throw new InvalidGraph(
           "It is too long and regular for --method popart. "
@@ -93,15 +111,24 @@ public final class Searcher implements Serializable {
   }
 
   /** Only the largest graphs get a sketch for the report. */
-  public Finding describe(String graph, int rank, Outline outline, BlockNames names) {
+  public Finding describe(String graph, int rank, GraphSource source, BlockNames names) {
+    Outline outline = source.outline();
     Schedule schedule = outline.schedule();
     List<Finding.Block> blocks = new ArrayList<>();
     int stored = outline.topLevel().size();
     for (Match match : outline.matches()) {
       int index = blocks.size();
+      GraphSource.Arity arity = source.arity(index);
       blocks.add(
           new Finding.Block(
-              names.name(index), match.length(), match.starts(), outline.saving(index)));
+              names.name(index),
+              match.length(),
+              match.starts(),
+              outline.saving(index),
+              names.module(index),
+              arity.inputs(),
+              arity.outputs(),
+              Arrays.stream(match.starts()).mapToObj(source::body).toList()));
       stored += outline.body(index).size();
     }
     Set<Note> notes = EnumSet.noneOf(Note.class);
@@ -115,7 +142,7 @@ public final class Searcher implements Serializable {
     Finding.Figures figures =
         new Finding.Figures(
             schedule.size(), outline.total(), outline.left(), blocks.size(), stored);
-    Sketch sketch = rank < Sketch.MOST_GRAPHS ? Sketch.of(outline, names) : null;
+    Sketch sketch = rank < Sketch.MOST_GRAPHS ? Sketch.of(source, names, findsLayers) : null;
     int kept = keepsOps ? schedule.size() : 0;
     return new Finding(
         new Finding.Summary(graph, "", figures, notes, sketch),

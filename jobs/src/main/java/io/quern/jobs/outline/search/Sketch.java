@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * As much of one graph's outline as the report shows, of bounded size.
@@ -19,8 +20,10 @@ import java.util.stream.IntStream;
  * @param blocks those that save most, in that order
  * @param bars the longest blocks, in that order
  * @param complete whether every block has bars
+ * @param layers only if layers were searched for
  */
-public record Sketch(List<Block> blocks, List<Bars> bars, boolean complete)
+public record Sketch(
+    List<Block> blocks, List<Bars> bars, boolean complete, @Nullable LayerListing layers)
     implements Serializable {
   /** More charts than this make the page slow to open. */
   public static final int MOST_GRAPHS = 30;
@@ -32,7 +35,8 @@ public record Sketch(List<Block> blocks, List<Bars> bars, boolean complete)
   private static final int MOST_TYPES = 8;
 
   /** A row of the report's table. */
-  public record Block(String name, int length, int count, double saving, String opTypes)
+  public record Block(
+      String name, int length, int count, int inputs, int outputs, double saving, String opTypes)
       implements Serializable {}
 
   /** A block in the chart. A run only repeats another block. */
@@ -42,19 +46,25 @@ public record Sketch(List<Block> blocks, List<Bars> bars, boolean complete)
   /** A window that lies within {@code depth} others. */
   public record Window(int start, int depth) implements Serializable {}
 
-  static Sketch of(Outline outline, BlockNames names) {
+  static Sketch of(GraphSource graph, BlockNames names, boolean ofLayers) {
+    Outline outline = graph.outline();
     List<Block> blocks =
         IntStream.range(0, outline.matches().size())
             .boxed()
             .sorted(comparing(match -> -outline.saving(match)))
             .limit(MOST_BLOCKS)
-            .map(match -> block(outline, names, match))
+            .map(match -> block(graph, names, match))
             .toList();
     List<Bars> bars = bars(outline, names);
-    return new Sketch(blocks, bars, bars.size() == outline.matches().size());
+    return new Sketch(
+        blocks,
+        bars,
+        bars.size() == outline.matches().size(),
+        ofLayers ? LayerListing.of(graph, names) : null);
   }
 
-  private static Block block(Outline outline, BlockNames names, int index) {
+  private static Block block(GraphSource graph, BlockNames names, int index) {
+    Outline outline = graph.outline();
     Map<String, Integer> types = names.opTypes(index);
     String listed =
         types.entrySet().stream()
@@ -68,8 +78,15 @@ public record Sketch(List<Block> blocks, List<Bars> bars, boolean complete)
             .collect(Collectors.joining(", "));
     String more = types.size() > MOST_TYPES ? " and " + (types.size() - MOST_TYPES) + " more" : "";
     Match match = outline.matches().get(index);
+    GraphSource.Arity arity = graph.arity(index);
     return new Block(
-        names.name(index), match.length(), match.count(), outline.saving(index), listed + more);
+        names.name(index),
+        match.length(),
+        match.count(),
+        arity.inputs(),
+        arity.outputs(),
+        outline.saving(index),
+        listed + more);
   }
 
   /** Longest first, so that no window is drawn without those around it. */

@@ -6,7 +6,6 @@ import io.quern.core.subgraph.Schedule;
 import io.quern.jobs.input.table.LookAlikes;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
-import io.quern.jobs.outline.search.BlockNames;
 import io.quern.jobs.outline.search.Finding;
 import io.quern.jobs.outline.search.InvalidGraph;
 import io.quern.jobs.outline.search.OpRow;
@@ -186,7 +185,7 @@ public final class TableGraphs {
 
     Finding search(Searcher searcher) {
       Outline outline = searcher.search(read());
-      Finding finding = searcher.describe(name, rank, outline, new BlockNames(outline));
+      Finding finding = searcher.describe(name, rank, () -> outline, searcher.names(outline));
       return hasGaps() ? finding.noting(Finding.Note.RENUMBERED) : finding;
     }
 

@@ -31,7 +31,7 @@ public final class Models {
     GraphProto.Builder graph = model.getGraphBuilder();
     graph.addInputBuilder().setName("h0");
     for (int layer = 0; layer < 3; layer++) {
-      graph.addInitializerBuilder().setName("w" + layer);
+      graph.addInitializerBuilder().setName("w" + layer).addDims(8).addDims(8);
       graph.addNode(node("MatMul", "h" + layer + " w" + layer, "a" + layer));
       graph.addNode(node("Add", "a" + layer + " h" + layer, "b" + layer));
       graph.addNode(node("Relu", "b" + layer, "h" + (layer + 1)));

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline.onnx;
+package io.quern.jobs.outline.model;
 
 import static io.quern.jobs.outline.onnx.Models.branch;
 import static io.quern.jobs.outline.onnx.Models.node;

@@ -1,4 +1,4 @@
-package io.quern.jobs.outline.onnx;
+package io.quern.jobs.outline.model;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.GraphProto;
