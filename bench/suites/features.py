@@ -1,14 +1,19 @@
-"""bundle and screen against LightGBM, MLlib and plain Parquet."""
+"""bundle, screen and predict against LightGBM, CatBoost, FLAML, MLlib and plain Parquet."""
 
+import json
 import statistics
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import lightgbm
 import numpy as np
 import pandas as pd
+from catboost import CatBoostClassifier, CatBoostRegressor
+from flaml import AutoML
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
@@ -45,6 +50,20 @@ seconds = time.process_time() - start
 predicted = model.predict(sys.argv[2], predict_disable_shape_check=True)
 print(seconds, roc_auc_score([line[0] == "1" for line in open(sys.argv[2])], predicted))
 """
+LIGHTGBM_WHOLE = f"""
+import sys, lightgbm
+from sklearn.metrics import roc_auc_score
+settings = {LIGHTGBM | {"objective": "binary", "num_threads": 2}}
+model = lightgbm.train(settings, lightgbm.Dataset(sys.argv[1], params=settings), 100)
+model.save_model(sys.argv[3])
+predicted = model.predict(sys.argv[2], predict_disable_shape_check=True, num_threads=2)
+print(roc_auc_score([line[0] == "1" for line in open(sys.argv[2])], predicted))
+"""
+LIGHTGBM_PREDICT = """
+import sys, lightgbm
+model = lightgbm.Booster(model_file=sys.argv[1])
+model.predict(sys.argv[2], predict_disable_shape_check=True, num_threads=2).tofile(sys.argv[3])
+"""
 
 # A table's target, its positive class, the columns to drop and the coded categories.
 CSV_TABLES = {
@@ -66,6 +85,57 @@ CSV_TABLES = {
     ),
 }
 LIBSVM_TABLES = ["a9a.libsvm.gz", "agaricus.libsvm", "sms.libsvm", "diabetes-onehot.libsvm.gz"]
+TABLES = [f"{name}.csv.gz" for name in CSV_TABLES] + LIBSVM_TABLES
+
+
+@dataclass(frozen=True)
+class Screened:
+    score: float
+    loss: float
+    training_seconds: float
+    cpu_seconds: float
+
+
+@dataclass(frozen=True)
+class PublicTable:
+    """One table and its five folds, as the peers take it and as screen's options."""
+
+    name: str
+    matrix: Any
+    labels: Any
+    folds: Any
+    options: list[Argument]
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.labels.dtype == bool)
+
+    @property
+    def metric(self) -> str:
+        return "AUC" if self.binary else "RMSE"
+
+    def screen(self, *more: Argument) -> Screened:
+        output = scratch("scores")
+        timing = run(quern("screen", *self.options, *more, "--output", output))
+        phases = json.loads((output / "_manifest.json").read_text())["timings"]
+        training = sum(
+            seconds for phase, seconds in phases.items() if phase.startswith(("Trying", "Training"))
+        )
+        found = summary(output)
+        return Screened(
+            found[self.metric.lower()],
+            found["logloss" if self.binary else "rmse"],
+            training,
+            timing.cpu_seconds,
+        )
+
+    def score(self, peer: Callable[[Any, Any, Any], Any]) -> float:
+        """The peer takes the training rows, their labels and the rows to predict."""
+        measure = roc_auc_score if self.binary else root_mean_squared_error
+        return statistics.mean(
+            float(measure(self.labels[held], peer(self.matrix[~held], self.labels[~held], self.matrix[held])))
+            for held in (self.folds == fold for fold in range(5))
+        )
 
 
 def kernel(bench: Bench) -> Table:
@@ -111,9 +181,94 @@ def mllib(bench: Bench) -> Table:
     )
 
 
+def threads(bench: Bench) -> Table:
+    output = scratch("screen")
+    sides = {
+        "Quern": screen_one_fold(ROWS, output),
+        "LightGBM": python(LIGHTGBM_WHOLE, part("train"), part("test"), output.with_name("lightgbm.txt")),
+    }
+    timings = bench.in_turn(sides)
+    auc = {"Quern": summary(output)["auc"], "LightGBM": numbers(timings["LightGBM"].stdout)[0]}
+    require(auc["Quern"] > auc["LightGBM"] - 0.005, f"AUC {auc}")
+    return Table(
+        "Reading, training and scoring one fold of the wide table on two threads",
+        ["Program", "Seconds", "Against LightGBM", "AUC"],
+        [
+            [name, side.seconds, side.seconds / timings["LightGBM"].seconds, f"{auc[name]:.4f}"]
+            for name, side in timings.items()
+        ],
+    )
+
+
+def predicting(bench: Bench) -> Table:
+    model = cached("wide-model", lambda path: run(screen_one_fold(ROWS, path)))
+    output, tenth = scratch("predict"), scratch("predict-tenth")
+    theirs = output.with_name("lightgbm.txt")
+    timings = bench.in_turn(
+        {
+            "Quern": quern("predict", "--model", model, "--input", wide(), "--output", output, "--overwrite"),
+            "LightGBM": python(LIGHTGBM_PREDICT, model / "models/fold-train.txt", from_zero(wide()), theirs),
+            "Quern, a tenth of the rows": quern(
+                "predict", "--model", model, "--input", wide(ROWS // 10), "--output", tenth, "--overwrite"
+            ),
+        }
+    )
+    ours = pd.read_parquet(output / "predictions").sort_values("id")["prediction"]
+    require(np.allclose(ours, np.fromfile(theirs), rtol=0, atol=1e-9), "the predictions")
+    return Table(
+        "Predicting the wide table from its file, on two threads",
+        ["Program", "Seconds", "Against LightGBM", "Peak MB"],
+        [
+            [name, side.seconds, side.seconds / timings["LightGBM"].seconds, side.peak_mb]
+            for name, side in timings.items()
+        ],
+    )
+
+
 def scores(_: Bench) -> Table:
-    rows = [score_csv(name) for name in CSV_TABLES] + [score_libsvm(file) for file in LIBSVM_TABLES]
+    rows = []
+    for table in map(public_table, TABLES):
+        ours, theirs = table.screen().score, table.score(lightgbm_defaults)
+        require(
+            ours > theirs - 0.005 if table.binary else ours < 1.02 * theirs,
+            f"{table.name} scores {ours} against {theirs}",
+        )
+        rows.append([table.name, table.metric, f"{ours:.4f}", f"{theirs:.4f}"])
     return Table("Mean of five folds, default settings", ["Table", "Metric", "Quern", "LightGBM"], rows)
+
+
+def tuning(_: Bench) -> Table:
+    rows = []
+    for table in map(public_table, TABLES):
+        plain, tuned = table.screen(), table.screen("--tune")
+        cells = [f"{plain.score:.4f}", f"{tuned.score:.4f}", tuned.loss / plain.loss]
+        rows.append([table.name, table.metric, *cells, tuned.training_seconds / plain.training_seconds])
+    return Table(
+        "Mean of five folds, with and without --tune",
+        [
+            "Table",
+            "Metric",
+            "Defaults",
+            "Tuned",
+            "Loss, times the defaults'",
+            "Training time, times the defaults'",
+        ],
+        rows,
+    )
+
+
+def tuners(_: Bench) -> Table:
+    rows = []
+    for table in map(public_table, TABLES):
+        tuned = table.screen("--tune")
+        budget = (tuned.cpu_seconds - table.screen("--param", "num_iterations=1").cpu_seconds) / 5
+        found = [tuned.score, table.score(partial(flaml_within, budget)), table.score(catboost_defaults)]
+        rows.append([table.name, table.metric, budget, *(f"{score:.4f}" for score in found)])
+    return Table(
+        "Mean of five folds, against other tuners",
+        ["Table", "Metric", "CPU s a fold", "Quern, tuned", "FLAML in that time", "CatBoost's defaults"],
+        rows,
+    )
 
 
 def packing(_: Bench) -> Table:
@@ -155,6 +310,19 @@ def wide(rows: int = ROWS, suffix: str = "libsvm") -> Path:
     return cached(f"wide-{rows}.{suffix}", lambda path: run([sys.executable, tool, path, "--rows", rows]))
 
 
+def from_zero(libsvm: Path) -> Path:
+    """The same rows for LightGBM, to which index 0 is the first feature."""
+    lower = {str(index + 1): str(index) for index in range(FEATURES)}
+
+    def make(path: Path) -> None:
+        with libsvm.open() as lines, path.open("w") as out:
+            for label, *cells in map(str.split, lines):
+                pairs = (cell.partition(":") for cell in cells)
+                print(label, *(f"{lower[index]}:{value}" for index, _, value in pairs), file=out)
+
+    return cached(f"zero-{libsvm.name}", make)
+
+
 def fold_of(row: int) -> str:
     return "test" if row % 5 == 0 else "train"
 
@@ -172,61 +340,58 @@ def screen_one_fold(rows: int, output: Path) -> Command:
     return quern("screen", "--input", wide(rows), "--fold-file", folds, "--output", output, "--overwrite")
 
 
-def score_csv(name: str) -> list[object]:
-    target, positive, drop, coded = CSV_TABLES[name]
-    path = DATA / f"{name}.csv.gz"
-    table = pd.read_csv(path, skipinitialspace=True, keep_default_na=False, na_values="?", low_memory=False)
-    labels = table[target] if positive is None else table[target].astype(str) == positive
-    matrix = table.drop(columns=[target, *drop])
-    matrix = matrix.astype(dict.fromkeys([*matrix.select_dtypes(exclude="number"), *coded], "category"))
-    options: list[Argument] = ["--target", target, "--missing", "?"]
-    options += [f"--drop={column}" for column in drop] + [f"--categorical={column}" for column in coded]
-    options += [] if positive is None else ["--positive", positive]
-    return score(path, matrix, labels.to_numpy(), options)
-
-
-def score_libsvm(file: str) -> list[object]:
-    matrix, labels = load_svmlight_file(str(DATA / file))
-    return score(DATA / file, matrix, labels > 0, [])
-
-
-def score(path: Path, matrix: Any, labels: Any, options: list[Argument]) -> list[object]:
+def public_table(file: str) -> PublicTable:
     """A row's fold is its number modulo 5, or in the diabetes tables its patient's."""
-    name = path.name.partition(".")[0]
+    name, path = file.partition(".")[0], DATA / file
+    options: list[Argument] = []
+    if name in CSV_TABLES:
+        target, positive, drop, coded = CSV_TABLES[name]
+        table = pd.read_csv(
+            path, skipinitialspace=True, keep_default_na=False, na_values="?", low_memory=False
+        )
+        labels = (table[target] if positive is None else table[target].astype(str) == positive).to_numpy()
+        matrix = table.drop(columns=[target, *drop])
+        matrix = matrix.astype(dict.fromkeys([*matrix.select_dtypes(exclude="number"), *coded], "category"))
+        options += ["--target", target, "--missing", "?"]
+        options += [f"--drop={column}" for column in drop] + [f"--categorical={column}" for column in coded]
+        options += [] if positive is None else ["--positive", positive]
+    else:
+        matrix, signs = load_svmlight_file(str(path))
+        labels = signs > 0
     folds = np.arange(len(labels)) % 5
     if name.startswith("diabetes"):
         folds = pd.read_csv(DATA / "diabetes.csv.gz", usecols=["patient_nbr"])["patient_nbr"].to_numpy() % 5
-    output = scratch("scores")
-    np.savetxt(output.with_name("folds.txt"), folds, fmt="%d")
-    run(
-        quern(
-            "screen",
-            "--input",
-            path,
-            "--fold-file",
-            output.with_name("folds.txt"),
-            *options,
-            "--output",
-            output,
-        )
-    )
+    fold_file = cached(f"{name}.folds", lambda made: np.savetxt(made, folds, fmt="%d"))
+    return PublicTable(name, matrix, labels, folds, ["--input", path, "--fold-file", fold_file, *options])
 
+
+def lightgbm_defaults(matrix: Any, labels: Any, new: Any) -> Any:
+    settings = LIGHTGBM | {"objective": "binary" if labels.dtype == bool else "regression"}
+    return lightgbm.train(settings, lightgbm.Dataset(matrix, labels), 100).predict(new)
+
+
+def catboost_defaults(matrix: Any, labels: Any, new: Any) -> Any:
+    levels = list(matrix.select_dtypes("category")) if isinstance(matrix, pd.DataFrame) else []
+    if levels:
+        matrix, new = (
+            rows.assign(**{name: rows[name].cat.codes for name in levels}) for rows in (matrix, new)
+        )
+    kind = CatBoostClassifier if labels.dtype == bool else CatBoostRegressor
+    model = kind(verbose=False, allow_writing_files=False).fit(matrix, labels * 1, cat_features=levels)
+    return model.predict_proba(new)[:, 1] if labels.dtype == bool else model.predict(new)
+
+
+def flaml_within(seconds: float, matrix: Any, labels: Any, new: Any) -> Any:
+    """On one thread, so that its budget of time is one of CPU time."""
     binary = labels.dtype == bool
-    settings = LIGHTGBM | {"objective": "binary" if binary else "regression"}
-    measure = roc_auc_score if binary else root_mean_squared_error
-    results = []
-    for fold in range(5):
-        model = lightgbm.train(settings, lightgbm.Dataset(matrix[folds != fold], labels[folds != fold]), 100)
-        results.append(measure(labels[folds == fold], model.predict(matrix[folds == fold])))
-    ours, theirs = summary(output)["auc" if binary else "rmse"], statistics.mean(results)
-    require(
-        ours > theirs - 0.005 if binary else ours < 1.02 * theirs, f"{name} scores {ours} against {theirs}"
-    )
-    return [name, "AUC" if binary else "RMSE", f"{ours:.4f}", f"{theirs:.4f}"]
+    task, metric = ("classification", "log_loss") if binary else ("regression", "rmse")
+    model = AutoML(task=task, metric=metric, time_budget=seconds, n_jobs=1, verbose=0, seed=0)
+    model.fit(matrix, labels * 1)
+    return model.predict_proba(new)[:, 1] if binary else model.predict(new)
 
 
 def numbers(stdout: str) -> list[float]:
     return [float(word) for word in stdout.splitlines()[-1].split()]
 
 
-BENCHMARKS = [kernel, mllib, scores, packing, scaling]
+BENCHMARKS = [kernel, threads, mllib, predicting, scores, tuning, tuners, packing, scaling]

@@ -29,6 +29,7 @@ JOBS = {
     "bundle": "bundle --input {examples}/features.libsvm --output {output}",
     "plan": "bundle --input {examples}/features.libsvm --plan {bundle} --output {output}",
     "screen": "screen --input {examples}/features.libsvm --folds 3 --output {output}",
+    "predict": "predict --input {examples}/features.libsvm --model {screen} --output {output}",
 }
 
 # Cuts even the examples into several tasks.

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from conftest import run_recipes
 from sklearn import metrics
 from sklearn.datasets import load_svmlight_file
 
@@ -43,7 +44,6 @@ def read(output, table, order):
 
 
 def model_input(table, features):
-    """What docs/screen.md tells users to do."""
     columns = [
         table[name] if levels is None else table[name].map({level: i for i, level in enumerate(levels)})
         for name, levels in zip(features["name"], features["levels"], strict=True)
@@ -72,12 +72,62 @@ def test_lightgbm_reproduces_the_predictions(quern, visits, target):
             expected = {
                 "auc": metrics.roc_auc_score(rows["target"], predicted, multi_class="ovr"),
                 "logloss": metrics.log_loss(rows["target"], predicted),
+                "average_precision": metrics.average_precision_score(rows["target"].astype(int), predicted),
             }
         assert {name: scores[fold, name] for name in expected} == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("objective", TARGETS)
-def test_lightgbm_grows_the_same_trees(quern, tmp_path, objective):
+def test_the_manuals_way_into_lightgbm_gives_what_predict_and_screen_do(quern, tmp_path, monkeypatch):
+    random = np.random.default_rng(3)
+    rows = 3000
+    day, hour, ward = (random.integers(0, top, rows) for top in (300, 2000, 9))
+    lab = np.where(random.random(rows) < 0.2, -999, random.normal(5, 1, rows).round(1))
+    table = pd.DataFrame(
+        {
+            "admitted": pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D"),
+            "seen": pd.Timestamp("2024-01-01", tz="Europe/Berlin") + pd.to_timedelta(hour, "h"),
+            "ward": np.where(ward == 8, np.nan, ward),
+            "icd": random.choice(["250.1", "250.10", "428", "?"], rows),
+            "lab": lab,
+            "smoker": random.random(rows) < 0.4,
+        }
+    )
+    signal = day / 100 + hour / 700 + ward % 2 + (table["icd"] == "250.10") + (lab < 0) + table["smoker"]
+    table["y"] = signal + random.normal(size=rows) > 4.5
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("new.csv", index=False)
+    table.to_parquet("new.parquet", coerce_timestamps="us")
+    reading = ["--categorical", "ward,icd", "--missing", "-999", "--missing", "?"]
+    screen = quern("screen", "--input", "new.csv", "--target", "y", "--folds", 2, *reading)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/screen").symlink_to(screen)
+
+    by_lightgbm = run_recipes("screen.md")["predictions"]
+    output = quern("predict", "--model", screen, "--fold", 0, "--input", "new.parquet")
+
+    assert (pd.read_parquet(screen / "importance")["permutation"] > 0).all()
+    predicted = read(output, "predictions", "id")["prediction"].to_numpy()
+    held_out = pd.read_parquet(screen / "predictions").query("fold == '0'")
+    np.testing.assert_array_equal(predicted[held_out["id"]], held_out["prediction"])
+    np.testing.assert_allclose(by_lightgbm, predicted, rtol=0, atol=1e-9)
+    summary = json.loads((output / "_manifest.json").read_text())["summary"]
+    assert summary["logloss"] == pytest.approx(metrics.log_loss(table["y"], predicted), abs=1e-12)
+    assert summary["auc"] == pytest.approx(metrics.roc_auc_score(table["y"], predicted), abs=2e-5)
+
+
+WEIGHED = {"cat_smooth": 60, "max_cat_threshold": 3}
+
+
+@pytest.mark.parametrize(
+    ("objective", "more"),
+    [
+        ("regression", WEIGHED),
+        ("binary", {}),
+        ("binary", WEIGHED | {"scale_pos_weight": 3}),
+        ("multiclass", {}),
+    ],
+)
+def test_lightgbm_grows_the_same_trees(quern, tmp_path, objective, more):
     """Both folds hold the same rows, so that both programs find their bins on the same values."""
     random = np.random.default_rng(2)
     matrix = np.column_stack([random.integers(-20, 40, (4000, 8)), random.integers(0, [3, 30], (4000, 2))])
@@ -85,6 +135,8 @@ def test_lightgbm_grows_the_same_trees(quern, tmp_path, objective):
     matrix = np.where(random.random(matrix.shape) < [0.2, *[0] * 8, 0.1], np.nan, matrix)
     label = {"regression": signal, "binary": signal > 2, "multiclass": np.digitize(signal, [1, 3])}[objective]
     table = pd.DataFrame(matrix).add_prefix("x").assign(label=label * 1)
+    weights = random.integers(1, 80, 4000) / 16 if more else None
+    table = table.assign(w=weights) if more else table
     pd.concat([table.assign(fold="train"), table.assign(fold="test")]).to_csv(tmp_path / "t.csv", index=False)
     settings = {
         "objective": objective,
@@ -96,13 +148,16 @@ def test_lightgbm_grows_the_same_trees(quern, tmp_path, objective):
         "feature_fraction_bynode": 0.7,
         "feature_fraction_seed": 7,
         "interaction_constraints": [[0, 1, 2, 3, 8, 9], [0, 4, 5, 6, 7, 9]],
-    }
+    } | more
     options = ["--fold-column", "fold", "--categorical", "x8,x9", "--sampler", "lightgbm"]
+    options += ["--weight", "w"] if more else []
     options += [f"--param={name}={value}" for name, value in settings.items()]
     output = quern("screen", "--input", tmp_path / "t.csv", *options)
 
     settings |= {"num_class": 3 if objective == "multiclass" else 1, "verbose": -1, "num_threads": 1}
-    model = lightgbm.train(settings, lightgbm.Dataset(matrix, label, categorical_feature=[8, 9]))
+    model = lightgbm.train(
+        settings, lightgbm.Dataset(matrix, label, weight=weights, categorical_feature=[8, 9])
+    )
     predicted = np.array(read(output, "predictions", "id")["prediction"].tolist())
     np.testing.assert_allclose(predicted, model.predict(matrix), rtol=0, atol=1e-5)
     importance = read(output, "importance", "feature")

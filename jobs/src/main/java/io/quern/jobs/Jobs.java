@@ -2,6 +2,7 @@ package io.quern.jobs;
 
 import io.quern.jobs.entry.Catalogue;
 import io.quern.jobs.features.BundleDefinition;
+import io.quern.jobs.features.PredictDefinition;
 import io.quern.jobs.features.ScreenDefinition;
 import io.quern.jobs.outline.OutlineDefinition;
 import io.quern.jobs.split.AuditDefinition;
@@ -26,7 +27,8 @@ final class Jobs {
           new AuditDefinition(),
           new OutlineDefinition(),
           new BundleDefinition(),
-          new ScreenDefinition());
+          new ScreenDefinition(),
+          new PredictDefinition());
 
   private Jobs() {}
 }

@@ -22,7 +22,8 @@ public final class Rehearsal {
           "audit --input OUT/split/rows --output OUT/audit --group patient_id --labels labels",
           "outline --input IN/encoder.onnx --output OUT/outline --rewrite",
           "bundle --input IN/features.libsvm --output OUT/bundle",
-          "screen --input IN/patients.csv --output OUT/screen --group patient_id --target outcome");
+          "screen --input IN/patients.csv --output OUT/screen --group patient_id --target outcome",
+          "predict --input IN/patients.csv --output OUT/predict --model OUT/screen");
 
   private Rehearsal() {}
 

@@ -61,7 +61,11 @@ class EveryJobTest {
         new Call(
             "screen",
             PATIENTS,
-            Map.of("target", "outcome", "folds", 2, "param", "num_iterations=3")));
+            Map.of("target", "outcome", "folds", 2, "param", "num_iterations=3")),
+        new Call(
+            "predict",
+            PATIENTS,
+            Map.of("model", ReleaseTest.RUNS.resolve("screen"), "keep", "age")));
   }
 
   @Test

@@ -64,6 +64,10 @@ class ReleaseTest {
                   Arrays.stream(old.columns())
                       .map(column -> new Column("`" + column + "`"))
                       .toArray(Column[]::new));
+      if (table.equals("scores")) {
+        // It has a row for each metric, and may gain metrics.
+        now = now.join(old.select("metric").distinct(), "metric").selectExpr(old.columns());
+      }
       assertThat(now.schema().catalogString()).isEqualTo(old.schema().catalogString());
       assertThat(sorted(now)).as(table).isEqualTo(sorted(old));
     }

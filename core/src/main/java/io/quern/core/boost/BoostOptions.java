@@ -13,6 +13,9 @@ public final class BoostOptions implements Serializable {
   /** LightGBM's own limit. */
   private static final int MAX_LEAVES = 131_072;
 
+  /** No table has so many rows to one of class 1. */
+  private static final double MAX_POSITIVE_WEIGHT = 1e9;
+
   final Objective objective;
   final int classes;
   final int iterations;
@@ -23,6 +26,9 @@ public final class BoostOptions implements Serializable {
   final double l2;
   final double treeFraction;
   final double nodeFraction;
+  final double positiveWeight;
+  final double levelSmoothing;
+  final int maxLevelsInSplit;
   final int seed;
   final Sampler sampler;
   final int[][] constraints;
@@ -38,6 +44,9 @@ public final class BoostOptions implements Serializable {
     l2 = builder.l2;
     treeFraction = builder.treeFraction;
     nodeFraction = builder.nodeFraction;
+    positiveWeight = builder.positiveWeight;
+    levelSmoothing = builder.levelSmoothing;
+    maxLevelsInSplit = builder.maxLevelsInSplit;
     seed = builder.seed;
     sampler = builder.sampler;
     constraints = builder.constraints;
@@ -48,6 +57,28 @@ public final class BoostOptions implements Serializable {
     return new Builder();
   }
 
+  /** Starts from these settings. */
+  public Builder toBuilder() {
+    Builder copy = new Builder();
+    copy.objective = objective;
+    copy.classes = classes;
+    copy.iterations = iterations;
+    copy.learningRate = learningRate;
+    copy.leaves = leaves;
+    copy.maxDepth = maxDepth;
+    copy.minRowsInLeaf = minRowsInLeaf;
+    copy.l2 = l2;
+    copy.treeFraction = treeFraction;
+    copy.nodeFraction = nodeFraction;
+    copy.positiveWeight = positiveWeight;
+    copy.levelSmoothing = levelSmoothing;
+    copy.maxLevelsInSplit = maxLevelsInSplit;
+    copy.seed = seed;
+    copy.sampler = sampler;
+    copy.constraints = constraints;
+    return copy;
+  }
+
   public Objective objective() {
     return objective;
   }
@@ -55,6 +86,11 @@ public final class BoostOptions implements Serializable {
   /** Numbers predicted for a row: one, or one a class for {@link Objective#MULTICLASS}. */
   public int outputs() {
     return objective == Objective.MULTICLASS ? classes : 1;
+  }
+
+  /** The class whose chance an output is. */
+  int classOf(int output) {
+    return objective == Objective.BINARY ? 1 : output;
   }
 
   /** Each method throws {@link IllegalArgumentException} for a value out of range. */
@@ -69,6 +105,9 @@ public final class BoostOptions implements Serializable {
     private double l2 = 0;
     private double treeFraction = 1;
     private double nodeFraction = 1;
+    private double positiveWeight = 1;
+    private double levelSmoothing = 10;
+    private int maxLevelsInSplit = 32;
     private int seed = 2;
     private Sampler sampler = Sampler.FAIR;
     private int[][] constraints = {};
@@ -132,6 +171,33 @@ public final class BoostOptions implements Serializable {
     public Builder featureFractionByNode(double value) {
       require(value > 0 && value <= 1, "feature_fraction_bynode", "above 0 and at most 1", value);
       nodeFraction = value;
+      return this;
+    }
+
+    /** Multiplies the weight of rows of class 1. Read only for {@link Objective#BINARY}. */
+    public Builder scalePosWeight(double value) {
+      require(
+          value > 0 && value <= MAX_POSITIVE_WEIGHT,
+          "scale_pos_weight",
+          "above 0 and at most 1e9",
+          value);
+      positiveWeight = value;
+      return this;
+    }
+
+    /**
+     * A level with fewer rows in a leaf is not split off, and a rare one is drawn to the middle.
+     */
+    public Builder catSmooth(double value) {
+      require(value >= 0 && Double.isFinite(value), "cat_smooth", "at least 0", value);
+      levelSmoothing = value;
+      return this;
+    }
+
+    /** The most levels that one split sends left. */
+    public Builder maxCatThreshold(int value) {
+      require(value >= 1, "max_cat_threshold", "at least 1", value);
+      maxLevelsInSplit = value;
       return this;
     }
 

@@ -2,8 +2,8 @@ package io.quern.core.boost;
 
 import java.util.stream.IntStream;
 
-/** Turns raw scores, held by output and then row, into predictions. */
-final class Link {
+/** Turns raw scores, held by output and then row, into predictions and losses. */
+public final class Link {
   /** Steps of 1/64 make the cubic below good to 3e-9, far finer than a gradient's own step. */
   private static final int STEPS = 64;
 
@@ -14,6 +14,9 @@ final class Link {
       IntStream.rangeClosed(0, RANGE * STEPS)
           .mapToDouble(step -> StrictMath.exp(-step / (double) STEPS))
           .toArray();
+
+  private static final double ROOT_OF_TWO = Math.sqrt(2);
+  private static final double LOG_OF_TWO = StrictMath.log(2);
 
   private Link() {}
 
@@ -33,21 +36,48 @@ final class Link {
   }
 
   /** The logistic function to a gradient's precision, several times faster than by exp. */
-  static void roughLogistic(double[] scores, double[] chances) {
-    for (int row = 0; row < scores.length; row++) {
+  static void roughLogistic(double[] scores, double[] chances, int from, int to) {
+    for (int row = from; row < to; row++) {
       double upper = 1 / (1 + roughDecay(Math.abs(scores[row])));
       chances[row] = 0.5 + Math.copySign(upper - 0.5, scores[row]);
     }
   }
 
-  static void roughSoftmax(double[][] scores, double[][] chances) {
-    for (int row = 0; row < scores[0].length; row++) {
+  static void roughSoftmax(double[][] scores, double[][] chances, int from, int to) {
+    for (int row = from; row < to; row++) {
       double largest = largest(scores, row);
       for (int output = 0; output < scores.length; output++) {
         chances[output][row] = roughDecay(largest - scores[output][row]);
       }
       normalize(chances, row);
     }
+  }
+
+  /** A row's squared error or log loss, to eight places and several times faster than by log. */
+  public static double roughLoss(Objective objective, double[][] scores, int row, double target) {
+    double score = scores[objective == Objective.MULTICLASS ? (int) target : 0][row];
+    if (objective == Objective.REGRESSION) {
+      return (score - target) * (score - target);
+    }
+    if (objective == Objective.BINARY) {
+      return roughLog(1 + roughDecay(Math.abs(score))) + Math.max(0, score * (1 - 2 * target));
+    }
+    double largest = largest(scores, row);
+    double sum = 0;
+    for (double[] output : scores) {
+      sum += roughDecay(largest - output[row]);
+    }
+    return roughLog(sum) + largest - score;
+  }
+
+  /** For x of at least 1, by the series of the inverse hyperbolic tangent. */
+  private static double roughLog(double x) {
+    int twos = Math.getExponent(x * ROOT_OF_TWO);
+    double rest = x / (1L << twos);
+    double z = (rest - 1) / (rest + 1);
+    double s = z * z;
+    return twos * LOG_OF_TWO
+        + 2 * z * (1 + s * (1.0 / 3 + s * (1.0 / 5 + s * (1.0 / 7 + s * (1.0 / 9)))));
   }
 
   /** e^-x, for x of at least 0. */

@@ -21,6 +21,23 @@ public final class Model implements Serializable {
     this.trees = trees;
   }
 
+  /**
+   * Reads back the text of {@link #toLightGbm}, which does not hold the trees' masks.
+   *
+   * @throws IllegalArgumentException if it is not that of a model with these bins
+   */
+  public static Model fromLightGbm(String text, Binning binning) {
+    return LightGbmReader.read(text, binning);
+  }
+
+  /**
+   * The settings that it was trained with. A model read from text knows only its objective and
+   * rate.
+   */
+  public BoostOptions options() {
+    return options;
+  }
+
   /** Rounds after the first in which no split was found leave no trees. */
   public int trees() {
     return trees.length;
@@ -79,11 +96,11 @@ public final class Model implements Serializable {
       throw new IllegalArgumentException(
           "%d names were given for %d features.".formatted(names.size(), binning.features()));
     }
-    return new LightGbmText(this).write(lightGbmNames(names));
+    return new LightGbmWriter(this).write(lightGbmNames(names));
   }
 
   /** Distinct names that LightGBM accepts: letters, digits, {@code _}, {@code .} and {@code -}. */
   public static List<String> lightGbmNames(List<String> names) {
-    return LightGbmText.safeNames(names);
+    return LightGbmWriter.safeNames(names);
   }
 }

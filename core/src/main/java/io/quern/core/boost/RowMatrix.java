@@ -39,13 +39,6 @@ final class RowMatrix {
   private final int[] listStarts;
   private final int[] listed;
 
-  private final int[] batchStarts = new int[Gradients.BATCH + 1];
-  private final long[] batchGradients = new long[Gradients.BATCH];
-  private final int[] batchListed = new int[Gradients.BATCH];
-
-  @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
-  private long prefetched;
-
   RowMatrix(FlockTable table, HistogramSlots slots) {
     rows = table.rows();
     int[] placeOfSlot = assignLanes(table.plan(), slots);
@@ -126,97 +119,116 @@ final class RowMatrix {
     }
   }
 
-  /**
-   * Sets the histogram to the sums of the rows {@code order[from]} up to {@code order[to]}. Cold
-   * bins stay 0, and one more slot at the end gets the total.
-   */
-  void fill(long[] histogram, int[] order, int from, int to, Gradients gradients) {
-    Arrays.fill(histogram, 0);
-    for (int start = from; start < to; start += Gradients.BATCH) {
-      int size = Math.min(Gradients.BATCH, to - start);
-      long total = gatherBatch(order, start, size, gradients.packed);
-      add(histogram, histogram.length / 2 - 1, total, gradients);
-      for (int word = 0; word < words; word++) {
-        if (word % WORDS_IN_CACHE_LINE == 0) {
-          prefetch(word, Math.min(words, word + WORDS_IN_CACHE_LINE) - 1, size);
+  Summer newSummer() {
+    return new Summer();
+  }
+
+  /** Fills histograms, for one thread. */
+  final class Summer {
+    private final int[] batchStarts = new int[Gradients.BATCH + 1];
+    private final long[] batchGradients = new long[Gradients.BATCH];
+    private final int[] batchListed = new int[Gradients.BATCH];
+
+    @SuppressWarnings("unused") // Java has no prefetch, and drops a load whose value goes nowhere.
+    private long prefetched;
+
+    /**
+     * Sets the histogram to the sums of the rows {@code order[from]} up to {@code order[to]}. Cold
+     * bins stay 0, and one more slot at the end gets the total.
+     */
+    void fill(long[] histogram, int[] order, int from, int to, Gradients gradients) {
+      Arrays.fill(histogram, 0);
+      gradients.passes.forEach(pass -> addPass(histogram, order, from, to, pass));
+    }
+
+    private void addPass(long[] histogram, int[] order, int from, int to, Gradients.Pass pass) {
+      for (int start = from; start < to; start += Gradients.BATCH) {
+        int size = Math.min(Gradients.BATCH, to - start);
+        long total = gatherBatch(order, start, size, pass.packed);
+        add(histogram, histogram.length / 2 - 1, total, pass);
+        for (int word = 0; word < words; word++) {
+          if (word % WORDS_IN_CACHE_LINE == 0) {
+            prefetch(word, Math.min(words, word + WORDS_IN_CACHE_LINE) - 1, size);
+          }
+          addWord(histogram, word, sumWord(word, size), pass);
         }
-        addWord(histogram, word, sumWord(word, size), gradients);
-      }
-      if (listed.length > 0) {
-        sumListed(histogram, order, start, size, gradients);
-      }
-    }
-  }
-
-  private long gatherBatch(int[] order, int start, int size, long[] packed) {
-    long total = 0;
-    for (int i = 0; i < size; i++) {
-      batchGradients[i] = packed[order[start + i]];
-      batchStarts[i] = order[start + i] * words;
-      total += batchGradients[i];
-    }
-    return total;
-  }
-
-  // A loop that only loads keeps many cache misses in flight at once.
-  private void prefetch(int firstWord, int lastWord, int size) {
-    long loaded = 0;
-    for (int i = 0; i < size; i++) {
-      loaded += cells[batchStarts[i] + firstWord] + cells[batchStarts[i] + lastWord];
-    }
-    prefetched = loaded;
-  }
-
-  private long[] sumWord(int word, int size) {
-    // Made here so that the compiler knows its length and drops eight bounds checks a row.
-    long[] sums = new long[WORD_CODES];
-    long next = cells[batchStarts[0] + word];
-    for (int i = 0; i < size; i++) {
-      long gradient = batchGradients[i];
-      int low = (int) next;
-      int high = (int) (next >>> 32);
-      // Loaded a row early, ahead of the stores. Past the last row it is some row's, and unused.
-      next = cells[batchStarts[i + 1] + word];
-      sums[low & 0xff] += gradient;
-      sums[256 + (low >>> 8 & 0xff)] += gradient;
-      sums[512 + (low >>> 16 & 0xff)] += gradient;
-      sums[768 + (low >>> 24)] += gradient;
-      sums[1024 + (high & 0xff)] += gradient;
-      sums[1280 + (high >>> 8 & 0xff)] += gradient;
-      sums[1536 + (high >>> 16 & 0xff)] += gradient;
-      sums[1792 + (high >>> 24)] += gradient;
-    }
-    return sums;
-  }
-
-  private void addWord(long[] histogram, int word, long[] wordSums, Gradients gradients) {
-    for (int i = 0; i < LANES_IN_WORD && word * LANES_IN_WORD + i < lanes.size(); i++) {
-      int[] lane = lanes.get(word * LANES_IN_WORD + i);
-      int first = i * LANE_CODES + 1;
-      for (int code = 0; code < lane.length; code++) {
-        add(histogram, lane[code], wordSums[first + code], gradients);
+        if (listed.length > 0) {
+          sumListed(histogram, order, start, size, pass);
+        }
       }
     }
-  }
 
-  private void sumListed(long[] histogram, int[] order, int start, int size, Gradients gradients) {
-    int found = 0;
-    for (int i = 0; i < size; i++) {
-      int row = order[start + i];
-      batchListed[found] = i;
-      found += (int) (hasList[row >>> 6] >>> row) & 1;
+    private long gatherBatch(int[] order, int start, int size, long[] packed) {
+      long total = 0;
+      for (int i = 0; i < size; i++) {
+        batchGradients[i] = packed[order[start + i]];
+        batchStarts[i] = order[start + i] * words;
+        total += batchGradients[i];
+      }
+      return total;
     }
-    for (int k = 0; k < found; k++) {
-      int row = order[start + batchListed[k]];
-      long gradient = batchGradients[batchListed[k]];
-      for (int cell = listStarts[row]; cell < listStarts[row + 1]; cell++) {
-        add(histogram, listed[cell], gradient, gradients);
+
+    // A loop that only loads keeps many cache misses in flight at once.
+    private void prefetch(int firstWord, int lastWord, int size) {
+      long loaded = 0;
+      for (int i = 0; i < size; i++) {
+        loaded += cells[batchStarts[i] + firstWord] + cells[batchStarts[i] + lastWord];
+      }
+      prefetched = loaded;
+    }
+
+    private long[] sumWord(int word, int size) {
+      // Made here so that the compiler knows its length and drops eight bounds checks a row.
+      long[] sums = new long[WORD_CODES];
+      long next = cells[batchStarts[0] + word];
+      for (int i = 0; i < size; i++) {
+        long gradient = batchGradients[i];
+        int low = (int) next;
+        int high = (int) (next >>> 32);
+        // Loaded a row early, ahead of the stores. Past the last row it is some row's, and unused.
+        next = cells[batchStarts[i + 1] + word];
+        sums[low & 0xff] += gradient;
+        sums[256 + (low >>> 8 & 0xff)] += gradient;
+        sums[512 + (low >>> 16 & 0xff)] += gradient;
+        sums[768 + (low >>> 24)] += gradient;
+        sums[1024 + (high & 0xff)] += gradient;
+        sums[1280 + (high >>> 8 & 0xff)] += gradient;
+        sums[1536 + (high >>> 16 & 0xff)] += gradient;
+        sums[1792 + (high >>> 24)] += gradient;
+      }
+      return sums;
+    }
+
+    private void addWord(long[] histogram, int word, long[] wordSums, Gradients.Pass pass) {
+      for (int i = 0; i < LANES_IN_WORD && word * LANES_IN_WORD + i < lanes.size(); i++) {
+        int[] lane = lanes.get(word * LANES_IN_WORD + i);
+        int first = i * LANE_CODES + 1;
+        for (int code = 0; code < lane.length; code++) {
+          add(histogram, lane[code], wordSums[first + code], pass);
+        }
+      }
+    }
+
+    private void sumListed(
+        long[] histogram, int[] order, int start, int size, Gradients.Pass pass) {
+      int found = 0;
+      for (int i = 0; i < size; i++) {
+        int row = order[start + i];
+        batchListed[found] = i;
+        found += (int) (hasList[row >>> 6] >>> row) & 1;
+      }
+      for (int k = 0; k < found; k++) {
+        int row = order[start + batchListed[k]];
+        long gradient = batchGradients[batchListed[k]];
+        for (int cell = listStarts[row]; cell < listStarts[row + 1]; cell++) {
+          add(histogram, listed[cell], gradient, pass);
+        }
       }
     }
   }
 
-  private static void add(long[] histogram, int slot, long packed, Gradients gradients) {
-    histogram[2 * slot] += gradients.gradient(packed);
-    histogram[2 * slot + 1] += gradients.hessian(packed);
+  private static void add(long[] histogram, int slot, long packed, Gradients.Pass pass) {
+    histogram[2 * slot] += pass.gradient(packed);
+    histogram[2 * slot + 1] += pass.hessian(packed);
   }
 }

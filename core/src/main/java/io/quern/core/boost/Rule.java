@@ -18,7 +18,7 @@ final class Rule implements IntPredicate, Serializable {
   /** For categories, the bins that go left, ascending. Empty for numbers. */
   final int[] leftLevels;
 
-  private final int missingBin;
+  final int missingBin;
 
   private Rule(int feature, int lastLeft, int missingBin, boolean missingLeft, int[] leftLevels) {
     this.feature = feature;

@@ -15,9 +15,7 @@ final class SplitFinder {
   // LightGBM's defaults, under its names.
   private static final double MIN_SUM_HESSIAN_IN_LEAF = 1e-3;
   private static final int MAX_CAT_TO_ONEHOT = 4;
-  private static final int MAX_CAT_THRESHOLD = 32;
   private static final int MIN_DATA_PER_GROUP = 100;
-  private static final double CAT_SMOOTH = 10;
   private static final double CAT_L2 = 10;
 
   /** A split, with the value and hessian sum of each side. */
@@ -33,6 +31,8 @@ final class SplitFinder {
   private final Gradients gradients;
   private final int minRows;
   private final double l2;
+  private final double levelSmoothing;
+  private final int maxLevelsInSplit;
 
   // The leaf being searched. Sums are in the gradients' own steps.
   private long[] histogram = new long[0];
@@ -58,6 +58,8 @@ final class SplitFinder {
     this.gradients = gradients;
     this.minRows = options.minRowsInLeaf;
     this.l2 = options.l2;
+    this.levelSmoothing = options.levelSmoothing;
+    this.maxLevelsInSplit = options.maxLevelsInSplit;
   }
 
   /**
@@ -168,9 +170,10 @@ final class SplitFinder {
     double[] means = new double[levels];
     int size = 0;
     for (int level = 0; level < levels; level++) {
-      if (rowsIn(level) >= CAT_SMOOTH) {
+      if (rowsIn(level) >= levelSmoothing) {
         common[size++] = level;
-        means[level] = gradient(level) / (hessian(level) * gradients.hessianStep + CAT_SMOOTH);
+        double weight = hessian(level) * gradients.hessianStep + levelSmoothing;
+        means[level] = weight > 0 ? gradient(level) / weight : 0;
       }
     }
     sortedLevels = Arrays.copyOf(common, size);
@@ -185,7 +188,7 @@ final class SplitFinder {
     long hessian = 0;
     int count = 0;
     int countAtLastOffer = 0;
-    for (int i = 0; i < Math.min(MAX_CAT_THRESHOLD, (size + 1) / 2); i++) {
+    for (int i = 0; i < Math.min(maxLevelsInSplit, (size + 1) / 2); i++) {
       int level = sortedLevels[fromTop ? size - 1 - i : i];
       gradient += gradient(level);
       hessian += hessian(level);

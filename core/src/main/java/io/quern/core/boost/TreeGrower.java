@@ -18,13 +18,17 @@ final class TreeGrower {
   private final BoostOptions options;
   private final Gradients gradients;
   private final HistogramSlots slots;
-  private final RowMatrix matrix;
+  private final Crew crew;
   private final SplitFinder finder;
   private final ColumnSampler sampler;
 
   // Each leaf's rows are a range of this, ascending.
   private final int[] order;
-  private final int[] scratch;
+
+  // By member of the crew.
+  private final RowMatrix.Summer[] summers;
+  private final int[][] scratch;
+
   private final ArrayDeque<long[]> spareHistograms = new ArrayDeque<>();
 
   /** A leaf, or a node that once was one. */
@@ -54,16 +58,19 @@ final class TreeGrower {
     }
   }
 
-  TreeGrower(FlockTable table, Gradients gradients, BoostOptions options) {
+  TreeGrower(FlockTable table, Gradients gradients, BoostOptions options, Crew crew) {
+    this.crew = crew;
     this.table = table;
     this.options = options;
     this.gradients = gradients;
     slots = new HistogramSlots(table, options.minRowsInLeaf);
-    matrix = new RowMatrix(table, slots);
+    RowMatrix matrix = new RowMatrix(table, slots);
+    summers = new RowMatrix.Summer[crew.size];
+    Arrays.setAll(summers, member -> matrix.newSummer());
     finder = new SplitFinder(slots, gradients, options);
     sampler = new ColumnSampler(slots.usable, options);
     order = new int[table.rows()];
-    scratch = new int[table.rows()];
+    scratch = new int[crew.size][0];
   }
 
   /** Fits a tree to the current gradients, and adds it to the training rows' scores. */
@@ -80,8 +87,7 @@ final class TreeGrower {
       if (split == null) {
         break;
       }
-      Rule rule = split.rule();
-      int middle = table.partition(order, parent.from, parent.to, rule.feature, rule, scratch);
+      int middle = partition(parent, split.rule());
       Node left = child(parent, split, nodes.size(), true, middle);
       Node right = child(parent, split, nodes.size(), false, middle);
       nodes.add(parent);
@@ -96,7 +102,8 @@ final class TreeGrower {
     for (Node leaf : leaves) {
       release(leaf);
       leaf.value = nodes.isEmpty() ? 0 : leaf.value;
-      Tree.add(scores, order, leaf.from, leaf.to, leaf.value);
+      crew.share(
+          leaf.from, leaf.to, (member, from, to) -> Tree.add(scores, order, from, to, leaf.value));
     }
     return assemble(mask, nodes, splits, leaves);
   }
@@ -113,6 +120,39 @@ final class TreeGrower {
       search(root);
     }
     return root;
+  }
+
+  /** Moves the node's rows that go left to its front, and returns where they end. */
+  private int partition(Node node, Rule rule) {
+    int[][] edges = new int[crew.size][];
+    int members =
+        crew.share(
+            node.from,
+            node.to,
+            (member, from, to) -> {
+              int[] room = scratch(member, to - from);
+              edges[member] =
+                  new int[] {from, table.partition(order, from, to, rule.feature, rule, room), to};
+            });
+    // Each member's left part changes places with all the right parts before it.
+    int middle = edges[0][1];
+    for (int member = 1; member < members; member++) {
+      int from = edges[member][0];
+      int left = edges[member][1] - from;
+      int[] room = scratch(0, left);
+      System.arraycopy(order, from, room, 0, left);
+      System.arraycopy(order, middle, order, middle + left, from - middle);
+      System.arraycopy(room, 0, order, middle, left);
+      middle += left;
+    }
+    return middle;
+  }
+
+  private int[] scratch(int member, int rows) {
+    if (scratch[member].length < rows) {
+      scratch[member] = new int[rows];
+    }
+    return scratch[member];
   }
 
   private Node child(Node parent, Split split, int parentNumber, boolean isLeft, int middle) {
@@ -150,9 +190,23 @@ final class TreeGrower {
   }
 
   private void sum(Node node) {
-    node.histogram =
-        spareHistograms.isEmpty() ? new long[2 * (slots.count() + 1)] : spareHistograms.pop();
-    matrix.fill(node.histogram, order, node.from, node.to, gradients);
+    long[][] parts = new long[crew.size][];
+    Arrays.setAll(
+        parts,
+        member ->
+            spareHistograms.isEmpty() ? new long[2 * (slots.count() + 1)] : spareHistograms.pop());
+    int members =
+        crew.share(
+            node.from,
+            node.to,
+            (member, from, to) -> summers[member].fill(parts[member], order, from, to, gradients));
+    node.histogram = parts[0];
+    for (int member = 1; member < parts.length; member++) {
+      for (int i = 0; member < members && i < parts[0].length; i++) {
+        parts[0][i] += parts[member][i];
+      }
+      spareHistograms.push(parts[member]);
+    }
   }
 
   private void search(Node node) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each feature counts its values on all rows for as long as they fit in a bounded table. Past
  * that it keeps a half, a quarter and so on of the rows, chosen by a hash of their content. Zero,
  * one, missing and the extremes are always counted on all rows, so a rare indicator keeps its bin.
+ * Identical rows are sampled all or none; {@link Recount} mends what that does to a heavy value.
  *
  * <p>Takes O(1) time a non-zero cell, and about 30 MB for a dense table of up to 500 columns.
  */
@@ -33,7 +34,7 @@ public final class BinFinder implements Serializable {
   private static final int MAX_DEPTH = 40;
 
   private final long seed;
-  private @Nullable FeatureSample[] samples = new FeatureSample[0];
+  @Nullable FeatureSample[] samples = new FeatureSample[0];
   private long rows;
   private int longestRow = 1;
 
@@ -101,7 +102,7 @@ public final class BinFinder implements Serializable {
   }
 
   // Only ever falls as rows are added, so no part drops a layer that the whole would keep.
-  private int capacity() {
+  int capacity() {
     return Math.max(MIN_ENTRIES, Math.min(MAX_ENTRIES, NUMBER_ENTRIES / longestRow));
   }
 
@@ -115,7 +116,7 @@ public final class BinFinder implements Serializable {
     return Math.min(MAX_DEPTH, Long.numberOfLeadingZeros(HashCommon.murmurHash3(hash)));
   }
 
-  private FeatureSample sample(int feature) {
+  FeatureSample sample(int feature) {
     if (feature >= samples.length) {
       samples = Arrays.copyOf(samples, Math.max(feature + 1, 2 * samples.length));
     }
@@ -127,7 +128,7 @@ public final class BinFinder implements Serializable {
     return sample;
   }
 
-  private FeatureSample sampleOrEmpty(int feature) {
+  FeatureSample sampleOrEmpty(int feature) {
     FeatureSample sample = feature < samples.length ? samples[feature] : null;
     return sample == null ? new FeatureSample() : sample;
   }

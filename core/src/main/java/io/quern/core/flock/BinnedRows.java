@@ -13,7 +13,7 @@ public final class BinnedRows implements Serializable {
   final int[] starts;
   final int[] slots;
 
-  private BinnedRows(int[] starts, int[] slots) {
+  BinnedRows(int[] starts, int[] slots) {
     this.starts = starts;
     this.slots = slots;
   }
@@ -24,6 +24,14 @@ public final class BinnedRows implements Serializable {
 
   public int rows() {
     return starts.length - 1;
+  }
+
+  /** Visits a row's hot cells by ascending feature, given the binning that made the rows. */
+  public void forEachHot(Binning binning, int row, CellVisitor visitor) {
+    for (int cell = starts[row]; cell < starts[row + 1]; cell++) {
+      int feature = binning.featureOfSlot[slots[cell]];
+      visitor.visit(row, feature, slots[cell] - binning.firstSlot[feature]);
+    }
   }
 
   /** Bins raw rows, in time that follows their non-zero and hot cells and not their width. */

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of one feature: exact counts of 0, 1 and missing, and a sample of the rest. */
 final class FeatureSample implements Serializable {
@@ -20,13 +21,21 @@ final class FeatureSample implements Serializable {
   /** The share of rows that LightGBM's listed levels must cover. */
   private static final double COVERAGE = 0.99;
 
-  private final LayeredCounts.Numbers numbers = new LayeredCounts.Numbers();
-  private final LayeredCounts.Levels levels = new LayeredCounts.Levels();
+  final LayeredCounts.Numbers numbers = new LayeredCounts.Numbers();
+  final LayeredCounts.Levels levels = new LayeredCounts.Levels();
   private long nonZero;
   private long ones;
   private long missing;
   private double least;
   private double greatest;
+
+  /** Exact counts of the values that the sample left in doubt. */
+  Recount.@Nullable Counts recounted;
+
+  /** The number as it is counted. */
+  static double finite(double number) {
+    return Math.abs(number) > LARGEST ? Math.copySign(LARGEST, number) : number;
+  }
 
   long missing() {
     return missing;
@@ -38,7 +47,7 @@ final class FeatureSample implements Serializable {
     } else if (Double.isNaN(number)) {
       missing++;
     } else if (Math.abs(number) > Cuts.ZERO) {
-      double finite = Math.abs(number) > LARGEST ? Math.copySign(LARGEST, number) : number;
+      double finite = finite(number);
       if (finite < least) {
         least = finite;
       } else if (finite > greatest) {
@@ -86,6 +95,9 @@ final class FeatureSample implements Serializable {
   /** Lists at least {@code wanted} levels if there are so many, and drops rare ones past those. */
   Bins categorical(long rows, int capacity, int wanted) {
     Object2LongOpenHashMap<String> counts = levels.estimates();
+    if (recounted != null) {
+      levels.correct(counts, recounted.levels);
+    }
     numberCounts(capacity).forEach((n, count) -> counts.addTo(FeatureRow.levelOf(n), count));
     if (rows > nonZero) {
       counts.addTo("0", rows - nonZero);
@@ -118,6 +130,9 @@ final class FeatureSample implements Serializable {
   private Double2LongOpenHashMap numberCounts(int capacity) {
     numbers.trim(capacity);
     Double2LongOpenHashMap counts = numbers.estimates();
+    if (recounted != null) {
+      numbers.correct(counts, recounted.numbers);
+    }
     if (ones > 0) {
       counts.put(1.0, ones);
     }

@@ -110,6 +110,29 @@ public final class FlockTable implements Serializable {
     overflow.forEach(visitor);
   }
 
+  /** The rows as lists of their hot bins again. */
+  public BinnedRows unpack() {
+    int[] starts = new int[rows + 1];
+    forEachCell((row, feature, bin) -> starts[row]++);
+    for (int row = 0; row < rows; row++) {
+      starts[row + 1] = Math.addExact(starts[row + 1], starts[row]);
+    }
+    int[] slots = new int[starts[rows]];
+    int[] firstSlot = plan.binning().firstSlot;
+    forEachCell((row, feature, bin) -> slots[--starts[row]] = firstSlot[feature] + bin);
+    for (int row = 0; row < rows; row++) {
+      Arrays.sort(slots, starts[row], starts[row + 1]);
+    }
+    return new BinnedRows(starts, slots);
+  }
+
+  private void forEachCell(CellVisitor visitor) {
+    for (int flock = 0; flock < codes.length; flock++) {
+      forEachHot(flock, visitor);
+    }
+    forEachOverflow(visitor);
+  }
+
   /** The table of these rows, which must ascend, under the same plan. */
   public FlockTable select(int[] chosen) {
     for (int i = 0; i < chosen.length; i++) {

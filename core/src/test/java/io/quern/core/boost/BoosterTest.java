@@ -8,6 +8,7 @@ import io.quern.core.flock.Bins;
 import io.quern.core.flock.FlockPlan;
 import io.quern.core.flock.FlockTable;
 import io.quern.core.flock.Tables;
+import io.quern.core.judge.Metrics;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -33,13 +34,16 @@ class BoosterTest {
     // Certain and wrong everywhere, or as unsure as can be: the largest sums that a field holds.
     double[] chances =
         Arrays.stream(targets).map(t -> objective == Objective.BINARY ? 1 : 0.5).toArray();
-    Gradients gradients = new Gradients(rows.length);
-    if (objective == Objective.REGRESSION) {
-      gradients.setResiduals(random.doubles(rows.length, -1e9, -0.99e9).toArray(), targets);
-    } else {
-      gradients.setChances(chances, targets, 9, 1.5);
+    double[] weights = random.doubles(rows.length, 0.9e9, 1e9).toArray();
+    for (Targets truth : List.of(Targets.of(targets), Targets.weighted(targets, weights))) {
+      Gradients gradients = new Gradients(truth, options(objective).build(), new Crew(1));
+      if (objective == Objective.REGRESSION) {
+        gradients.setResiduals(random.doubles(rows.length, -1e9, -0.99e9).toArray());
+      } else {
+        gradients.setChances(chances, 9, 1.5);
+      }
+      assertPlainSums(table, gradients, random);
     }
-    assertPlainSums(table, gradients, random);
   }
 
   // A row of 8 dense features fills a word, and one of 64 a cache line.
@@ -49,8 +53,10 @@ class BoosterTest {
     Random random = new Random(features);
     double[][] dense = new double[5_000][];
     Arrays.setAll(dense, row -> random.doubles(features).toArray());
-    Gradients gradients = new Gradients(dense.length);
-    gradients.setResiduals(random.doubles(dense.length).toArray(), new double[dense.length]);
+    Gradients gradients =
+        new Gradients(
+            Targets.of(new double[dense.length]), BoostOptions.builder().build(), new Crew(1));
+    gradients.setResiduals(random.doubles(dense.length).toArray());
     assertPlainSums(Tables.pack(dense), gradients, random);
   }
 
@@ -59,7 +65,7 @@ class BoosterTest {
     int[] order = IntStream.range(0, table.rows()).filter(row -> random.nextInt(20) > 0).toArray();
     long[] histogram = new long[2 * slots.count() + 2];
 
-    new RowMatrix(table, slots).fill(histogram, order, 3, order.length, gradients);
+    new RowMatrix(table, slots).newSummer().fill(histogram, order, 3, order.length, gradients);
 
     long[] expected = new long[histogram.length];
     for (int row : Arrays.copyOfRange(order, 3, order.length)) {
@@ -68,8 +74,10 @@ class BoosterTest {
               .filter(f -> table.bin(row, f) != slots.binning.bins(f).cold())
               .map(f -> slots.first[f] + table.bin(row, f));
       for (int slot : IntStream.concat(hot, IntStream.of(slots.count())).toArray()) {
-        expected[2 * slot] += gradients.gradient(gradients.packed[row]);
-        expected[2 * slot + 1] += gradients.hessian(gradients.packed[row]);
+        for (Gradients.Pass pass : gradients.passes) {
+          expected[2 * slot] += pass.gradient(pass.packed[row]);
+          expected[2 * slot + 1] += pass.hessian(pass.packed[row]);
+        }
       }
     }
     assertThat(histogram).isEqualTo(expected);
@@ -107,8 +115,8 @@ class BoosterTest {
     double[] truth = targets(fresh, objective);
     assertThat(
             objective == Objective.REGRESSION
-                ? Metrics.r2(truth, predicted[0])
-                : Metrics.auc(truth, predicted))
+                ? Metrics.r2(Targets.of(truth), predicted[0])
+                : Metrics.auc(Targets.of(truth), predicted))
         .isGreaterThan(0.97);
 
     Collections.shuffle(Arrays.asList(rows), new Random(5));
@@ -117,6 +125,78 @@ class BoosterTest {
         Booster.train(Tables.packUnder(oneFlock, rows), targets(rows, objective), options);
     List<String> names = IntStream.range(0, rows[0].length).mapToObj(f -> "f" + f).toList();
     assertThat(again.toLightGbm(names)).isEqualTo(model.toLightGbm(names));
+  }
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void threadsChangeNoTree(Objective objective) {
+    double[][] many = Tables.mixed(new Random(7), 30_000);
+    FlockTable packed = Tables.pack(many, 5);
+    Targets targets = Targets.of(targets(many, objective));
+    BoostOptions options = options(objective).numIterations(3).featureFractionByNode(0.7).build();
+    List<String> names = IntStream.range(0, many[0].length).mapToObj(f -> "f" + f).toList();
+
+    assertThat(
+            IntStream.of(1, 2, 5)
+                .mapToObj(n -> Training.run(packed, targets, options, n).toLightGbm(names))
+                .distinct())
+        .hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void aWeightCountsAsThatManyCopiesOfTheRow(Objective objective) {
+    double[] weights = new Random(8).ints(rows.length, 0, 4).asDoubleStream().toArray();
+    double[][] copies =
+        IntStream.range(0, rows.length)
+            .boxed()
+            .flatMap(row -> Collections.nCopies((int) weights[row], rows[row]).stream())
+            .toArray(double[][]::new);
+    FlockTable numeric = Tables.pack(rows);
+    BoostOptions options =
+        options(objective).numIterations(4).numLeaves(4).minDataInLeaf(0).build();
+
+    Model weighted = Booster.train(numeric, targets(rows, objective), weights, options);
+
+    FlockTable copied = Tables.packUnder(numeric.plan(), copies);
+    assertThat(weighted.predict(copied)[0])
+        .containsExactly(
+            Booster.train(copied, targets(copies, objective), options).predict(copied)[0],
+            within(1e-5));
+  }
+
+  @Test
+  void lightRowsAreLearnedBesideRowsAMillionTimesAsHeavy() {
+    double[][] sides =
+        IntStream.range(0, 200).mapToObj(i -> new double[] {i % 2}).toArray(double[][]::new);
+    double[] targets = IntStream.range(0, 200).mapToDouble(i -> i % 8 < 3 ? 1 : 0).toArray();
+    double[] weights = IntStream.range(0, 200).mapToDouble(i -> i % 2 == 0 ? 1e6 : 1).toArray();
+    FlockTable packed = Tables.pack(sides);
+
+    Model model =
+        Booster.train(packed, targets, weights, options(Objective.BINARY).minDataInLeaf(0).build());
+
+    assertThat(Arrays.copyOf(model.predict(packed)[0], 2))
+        .containsExactly(new double[] {0.5, 0.25}, within(1e-4));
+  }
+
+  @ParameterizedTest
+  @EnumSource(Objective.class)
+  void theRoughLossIsThatOfThePredictions(Objective objective) {
+    Random random = new Random(9);
+    for (int round = 0; round < 500; round++) {
+      double[][] scores = new double[options(objective).build().outputs()][];
+      Arrays.setAll(scores, output -> new double[] {4 * random.nextGaussian()});
+      Targets truth = Targets.of(random.nextInt(2));
+      double rough = Link.roughLoss(objective, scores, 0, truth.value(0));
+      Link.predict(objective, scores);
+      assertThat(rough)
+          .isCloseTo(
+              objective == Objective.REGRESSION
+                  ? Math.pow(Metrics.rmse(truth, scores[0]), 2)
+                  : Metrics.logLoss(truth, scores),
+              within(1e-7));
+    }
   }
 
   @Test
@@ -174,7 +254,7 @@ class BoosterTest {
     double[] scores = new Random(6).doubles(5_000, -40, 40).toArray();
     double[] chances = new double[scores.length];
 
-    Link.roughLogistic(scores, chances);
+    Link.roughLogistic(scores, chances, 0, scores.length);
 
     assertThat(chances)
         .containsExactly(
@@ -205,7 +285,7 @@ class BoosterTest {
     if (node < 0) {
       assertThat(tree.leafRows[~node]).isEqualTo(rows.length);
       assertThat(predicted[rows[0]])
-          .isCloseTo(Metrics.mean(Trial.pick(targets, rows)), within(1e-9));
+          .isCloseTo(Metrics.mean(Targets.pick(targets, rows)), within(1e-9));
       return;
     }
     double best = 0;
@@ -239,17 +319,17 @@ class BoosterTest {
     int[] left = Arrays.stream(rows).filter(goesLeft).toArray();
     int[] right = Arrays.stream(rows).filter(goesLeft.negate()).toArray();
     ToDoubleFunction<int[]> error =
-        part -> part.length * Metrics.variance(Trial.pick(targets, part));
+        part -> part.length * Metrics.variance(Targets.pick(targets, part));
     return Math.min(left.length, right.length) < 20
         ? 0
         : error.applyAsDouble(rows) - error.applyAsDouble(left) - error.applyAsDouble(right);
   }
 
-  private static BoostOptions.Builder options(Objective objective) {
+  static BoostOptions.Builder options(Objective objective) {
     return BoostOptions.builder().objective(objective).numClass(3);
   }
 
-  private static double[] targets(double[][] rows, Objective objective) {
+  static double[] targets(double[][] rows, Objective objective) {
     return Arrays.stream(rows)
         .mapToDouble(
             r -> r[0] + r[1] + (Double.isNaN(r[3]) ? 2 : 0) + (r[5] == 0 ? -2 : 0) + 3 * r[10])

@@ -9,8 +9,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BinFinderTest {
   @Test
@@ -103,6 +106,91 @@ class BinFinderTest {
       assertThat(Arrays.stream(rows).filter(row -> bins.binOf(row[0]) == wanted).count())
           .isBetween(750L, 1_400L);
     }
+  }
+
+  // A repeated row, and a value that a few repeated rows share.
+  @ParameterizedTest
+  @CsvSource({"1, 2", "1, 60", "6, 20"})
+  void aHeavyValueOfRepeatedRowsHasItsBinUnderEverySeedAndOrder(int kinds, int oneIn) {
+    Random random = new Random(kinds);
+    double[][] rows = new double[40_000][];
+    Arrays.setAll(
+        rows,
+        row ->
+            row % oneIn == 1
+                ? new double[] {0.37, random.nextInt(kinds)}
+                : random.doubles(row == 0 ? 600 : 2).toArray());
+    for (int seed = 0; seed < 4; seed++) {
+      Bins bins = recounted(rows, seed, 1).numeric(0, 255);
+
+      assertThat(
+              Arrays.stream(rows)
+                  .filter(row -> row[0] != 0.37 && bins.binOf(row[0]) == bins.binOf(0.37))
+                  .count())
+          .as("others in its bin, seed %d", seed)
+          .isLessThan(150);
+      assertThat(bins.cold()).as("seed %d", seed).isEqualTo(bins.binOf(0.37));
+      Collections.shuffle(Arrays.asList(rows), random);
+      assertThat(recounted(rows, seed, 7).numeric(0, 255)).isEqualTo(bins);
+    }
+  }
+
+  @Test
+  void aHeavyLevelOfRepeatedRowsIsListedFirst() {
+    for (int seed = 0; seed < 4; seed++) {
+      Consumer<Consumer<FeatureRow>> rows =
+          action -> {
+            FeatureRow row = new FeatureRow();
+            for (int i = 0; i < 150_000; i++) {
+              row.clear();
+              row.add(0, i % 20 == 0 ? "home" : "u" + i);
+              action.accept(row);
+            }
+          };
+      BinFinder finder = new BinFinder(seed);
+      rows.accept(finder::add);
+      Recount recount = new Recount(finder);
+      rows.accept(recount::add);
+      recount.applyTo(finder);
+
+      assertThat(finder.categorical(0).levels().get(0)).isEqualTo("home");
+    }
+  }
+
+  @Test
+  void heavyValuesInUnlikeRowsNeedNoRecount() {
+    Random random = new Random(5);
+    double[][] rows = new double[60_000][];
+    Arrays.setAll(rows, row -> random.doubles(row == 0 ? 600 : 3).toArray());
+    Arrays.stream(rows).forEach(row -> row[1] = Math.floor(1 / row[1]) + 1);
+    BinFinder finder = new BinFinder(0);
+    Tables.forEach(rows, finder::add);
+
+    assertThat(new Recount(finder).isNeeded()).isFalse();
+  }
+
+  private static BinFinder recounted(double[][] rows, long seed, int parts) {
+    List<double[][]> pieces =
+        IntStream.range(0, parts)
+            .mapToObj(
+                i ->
+                    Arrays.copyOfRange(
+                        rows, i * rows.length / parts, (i + 1) * rows.length / parts))
+            .toList();
+    BinFinder whole = new BinFinder(seed);
+    for (double[][] piece : pieces) {
+      BinFinder finder = new BinFinder(seed);
+      Tables.forEach(piece, finder::add);
+      whole.merge(finder);
+    }
+    Recount doubts = new Recount(whole);
+    for (double[][] piece : pieces) {
+      Recount recount = new Recount(doubts);
+      Tables.forEach(piece, recount::add);
+      doubts.merge(recount);
+    }
+    doubts.applyTo(whole);
+    return whole;
   }
 
   @Test

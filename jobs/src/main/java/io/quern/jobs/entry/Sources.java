@@ -106,6 +106,13 @@ public final class Sources {
     return new Input(context, List.of(), null, rows.toDF(), InputOptions.reading(options));
   }
 
+  /** A table of a run from {@link #earlierRun}, under the options for reading. */
+  public Input input(EarlierRun run, String table) throws IOException {
+    return run instanceof PublishedRun published
+        ? new Input(context, published.files(table), null, null, InputOptions.reading(options))
+        : input(((HeldRun) run).named(table).dataset(context));
+  }
+
   /** The side file that an option names, or null if it is not given or is in hand. */
   public @Nullable InputFile file(Option<String> option) throws IOException {
     if (options.isInHand(option)) {

@@ -8,6 +8,7 @@ import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.binning.BinnedInput;
 import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.binning.KeptCells;
 import io.quern.jobs.features.bundle.BundleReport;
 import io.quern.jobs.features.bundle.BundleRows;
 import io.quern.jobs.features.bundle.Packing;
@@ -92,21 +93,16 @@ public final class BundleDefinition implements JobDefinition {
       EarlierRun packed = sources.earlierRun(InputOptions.INPUT, NAME);
       return () -> unpack(context, packed);
     }
-    FeatureChoice choice = FeatureFlags.choice(options);
     EarlierRun earlier = options.has(PLAN) ? sources.earlierRun(PLAN, NAME) : null;
-    if (earlier != null) {
-      if (shapesPlan) {
-        throw JobFailure.usage(
-            "--plan fixes the features and their bins. Leave out --max-bins, --categorical and --numeric.");
-      }
-      choice.missing =
-          Stream.concat(earlier.option(FeatureFlags.MISSING).stream(), choice.missing.stream())
-              .distinct()
-              .toList();
+    if (earlier != null && shapesPlan) {
+      throw JobFailure.usage(
+          "--plan fixes the features and their bins. Leave out --max-bins, --categorical and --numeric.");
     }
     FeatureFlags.Located located = FeatureFlags.locate(sources.input(), options, sources);
     return () -> {
       FeaturePlan given = earlier == null ? null : FeaturePlan.read(earlier);
+      FeatureChoice own = FeatureFlags.choice(options);
+      FeatureChoice choice = earlier == null || given == null ? own : given.reading(own, earlier);
       FeatureSource source = located.open(choice, options.get(KEEP).stream().map(name -> name));
       Packing packing = pack(context, source, given, choice, options);
       return Outcome.of(packing.summary(), () -> BundleReport.of(packing))
@@ -124,7 +120,7 @@ public final class BundleDefinition implements JobDefinition {
       @Nullable FeaturePlan given,
       FeatureChoice choice,
       Options options) {
-    String id = choice.id == null ? null : source.column("--id", choice.id);
+    String id = choice.id() == null ? null : source.column("--id", choice.id());
     List<String> kept = kept(source, options);
     List<String> carried = Stream.concat(Stream.ofNullable(id), kept.stream()).toList();
 
@@ -132,7 +128,7 @@ public final class BundleDefinition implements JobDefinition {
     Binning binning;
     if (given == null) {
       context.phase("Finding the bins");
-      FeatureSource.Sample sample = source.sample(choice, carried);
+      FeatureSource.Sample sample = source.sample(carried);
       features = sample.features();
       binning = bins(sample, options.get(MAX_BINS));
     } else {
@@ -141,12 +137,13 @@ public final class BundleDefinition implements JobDefinition {
     }
 
     context.phase("Binning the rows");
-    BinnedInput<BundleRows.Cells> input =
+    BinnedInput<KeptCells> input =
         new BinnedInput<>(
-            source.scan(features, carried), binning, BundleRows.cargo(id, kept.size()));
+            source.scan(features, binning, carried), binning, KeptCells.maker(id, kept.size()));
     FeaturePlan layout =
         given == null
-            ? new FeaturePlan(features, FlockPlan.find(binning, input.conflicts()))
+            ? new FeaturePlan(
+                features, FlockPlan.find(binning, input.conflicts()), choice.missing())
             : given;
     List<StructField> keptFields = kept.stream().map(source.columns()::apply).toList();
     BundleRows rows = new BundleRows(input, layout, id, keptFields);

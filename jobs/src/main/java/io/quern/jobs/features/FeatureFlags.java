@@ -58,14 +58,14 @@ final class FeatureFlags {
   }
 
   static FeatureChoice choice(Options options) {
-    FeatureChoice choice = new FeatureChoice();
-    choice.id = options.find(ID);
-    choice.drop = options.get(DROP);
-    choice.categorical = options.get(CATEGORICAL);
-    choice.numeric = options.get(NUMERIC);
-    choice.missing = options.get(MISSING);
-    choice.seed = options.get(SEED);
-    return choice;
+    return new FeatureChoice(
+        options.find(ID),
+        options.get(DROP),
+        options.get(CATEGORICAL),
+        options.get(NUMERIC),
+        options.get(MISSING),
+        /* missingByValue= */ true,
+        options.get(SEED));
   }
 
   static Located locate(Input input, Options options, Sources sources) throws IOException {
@@ -81,7 +81,9 @@ final class FeatureFlags {
       return (choice, named) ->
           new TableSource(
               context,
-              input.table(input.options().naming(choice.named(named)).withMissing(choice.missing)));
+              input.table(
+                  input.options().naming(choice.named(named)).withMissing(choice.missing())),
+              choice);
     }
     if (input.options().where() != null) {
       throw JobFailure.usage("--where needs a table, and the input is LIBSVM.");
@@ -93,7 +95,7 @@ final class FeatureFlags {
         forEachLine(input, names, lines::add);
       }
       return new LibsvmSource(
-          context, input.files(), input.options().withMissing(choice.missing), lines);
+          context, input.files(), input.options().withMissing(choice.missing()), lines, choice);
     };
   }
 

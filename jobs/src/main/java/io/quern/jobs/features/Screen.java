@@ -2,6 +2,7 @@ package io.quern.jobs.features;
 
 import io.quern.core.PublicApi;
 import io.quern.jobs.entry.Execution;
+import io.quern.jobs.entry.JobResult;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -19,6 +20,17 @@ public final class Screen {
   public static ScreenResult run(Dataset<Row> rows, ScreenOptions options) {
     return new ScreenResult(
         Execution.run(rows.sparkSession(), new ScreenDefinition(), rows, options.values));
+  }
+
+  /** Screens the rows of a {@code split}, in hand or loaded, on its folds and groups. */
+  public static ScreenResult runOnSplit(
+      SparkSession spark, JobResult split, ScreenOptions options) {
+    return new ScreenResult(
+        Execution.run(
+            spark,
+            new ScreenDefinition(),
+            List.of(),
+            options.values.with(ScreenDefinition.SPLIT, split)));
   }
 
   /** Screens the table or the LIBSVM text in files, folders or globs. */

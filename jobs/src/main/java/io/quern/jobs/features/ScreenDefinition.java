@@ -2,40 +2,50 @@ package io.quern.jobs.features;
 
 import io.quern.core.boost.Objective;
 import io.quern.core.boost.Sampler;
+import io.quern.core.judge.LeakFinder;
 import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.screen.BoostSettings;
 import io.quern.jobs.features.screen.CodedColumn;
-import io.quern.jobs.features.screen.FoldRoles;
+import io.quern.jobs.features.screen.EarlierSplit;
+import io.quern.jobs.features.screen.LabelColumns;
+import io.quern.jobs.features.screen.RowFolds;
 import io.quern.jobs.features.screen.ScreenReport;
 import io.quern.jobs.features.screen.Verdict;
 import io.quern.jobs.features.source.FeatureSource;
 import io.quern.jobs.features.source.LibsvmReader;
 import io.quern.jobs.input.Input;
+import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
-import io.quern.jobs.output.OutputFile;
+import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The options of {@code screen}, and what it reads and gives. {@link Screening} does the work. */
 public final class ScreenDefinition implements JobDefinition {
+  static final String NAME = "screen";
+
   static final Option<String> TARGET =
       Option.column("target", "The column to predict.").withDefault(LibsvmReader.LABEL);
   static final Option<String> POSITIVE =
       Option.text("positive", "VALUE", "Predict this class against the rest.");
-  static final Option<String> GROUP =
-      Option.column("group", "Rows with the same value stay in one fold.");
+  static final Option<String> WEIGHT =
+      Option.column("weight", "How much each row counts, in training and in the scores.");
+  static final Option<String> SPLIT =
+      Option.run("split", "Take the rows, folds and groups of this split, in place of --input.");
+  static final Option<List<String>> GROUP =
+      Option.columns("group", "Rows that share a value in any of these stay in one fold.");
   static final Option<Integer> FOLDS =
       Option.integer("folds", "Draw N stratified folds, unless folds are given.")
-          .must("be from 2 to " + FoldRoles.MOST, count -> count >= 2 && count <= FoldRoles.MOST)
+          .must("be from 2 to " + RowFolds.MOST, count -> count >= 2 && count <= RowFolds.MOST)
           .withFallback(5);
   static final Option<String> FOLD_COLUMN =
       Option.column("fold-column", "Use these folds. One named train means a single model.");
@@ -43,6 +53,17 @@ public final class ScreenDefinition implements JobDefinition {
       Option.path("fold-file", "FILE", "Use these folds, one a line, as for LIBSVM.");
   static final Option<List<String>> HOLDOUT =
       Option.text("holdout", "FOLDS", "Folds that are neither trained on nor scored.").repeated();
+  static final Option<Boolean> TUNE =
+      Option.flag(
+          "tune", "Search each model's settings on its own training rows. --param pins one.");
+  static final Option<Boolean> REFIT =
+      Option.flag("refit", "Train one more model, on all rows that are not held out, for predict.");
+  static final Option<Double> LEAK_THRESHOLD =
+      Option.number(
+              "leak-threshold",
+              "The held-out AUC or R² from which a feature or a pair is a possible leak.")
+          .must("be above 0 and at most 1", score -> score > 0 && score <= 1)
+          .withDefault(LeakFinder.DEFAULT_THRESHOLD);
   static final Option<Map<String, String>> PARAM =
       Option.pairs("param", "NAME=VALUE", "A LightGBM setting, such as num_leaves=63.");
   static final Option<Sampler> SAMPLER =
@@ -51,7 +72,7 @@ public final class ScreenDefinition implements JobDefinition {
 
   @Override
   public String name() {
-    return "screen";
+    return NAME;
   }
 
   @Override
@@ -62,18 +83,36 @@ public final class ScreenDefinition implements JobDefinition {
   @Override
   public List<Option<?>> options() {
     return FeatureFlags.after(
-        TARGET, POSITIVE, GROUP, FOLDS, FOLD_COLUMN, FOLD_FILE, HOLDOUT, PARAM, SAMPLER);
+        TARGET,
+        POSITIVE,
+        WEIGHT,
+        SPLIT,
+        GROUP,
+        FOLDS,
+        FOLD_COLUMN,
+        FOLD_FILE,
+        HOLDOUT,
+        TUNE,
+        REFIT,
+        LEAK_THRESHOLD,
+        PARAM,
+        SAMPLER);
   }
 
   @Override
   public void check(Options options) {
-    BoostSettings parameters = parameters(options);
-    if (options.has(FOLD_FILE) && options.hasAny(FOLDS, FOLD_COLUMN)) {
+    BoostSettings settings = settings(options);
+    if (options.has(SPLIT)
+        && options.hasAny(
+            InputOptions.INPUT, InputOptions.TABLE, GROUP, FOLDS, FOLD_COLUMN, FOLD_FILE)) {
+      throw JobFailure.usage(
+          "--split gives the rows, folds and groups. Leave out --input, --table, --group, --folds, --fold-column and --fold-file.");
+    } else if (options.has(FOLD_FILE) && options.hasAny(FOLDS, FOLD_COLUMN)) {
       throw JobFailure.usage("Give only one of --folds, --fold-column and --fold-file.");
     } else if (options.has(FOLDS) && options.has(FOLD_COLUMN)) {
       throw JobFailure.usage("Give --folds or --fold-column, not both.");
     } else if (options.has(POSITIVE)
-        && parameters.objective().orElse(Objective.BINARY) != Objective.BINARY) {
+        && settings.objective().orElse(Objective.BINARY) != Objective.BINARY) {
       throw JobFailure.usage(
           "--positive means one class against the rest, so it needs objective=binary.");
     }
@@ -81,7 +120,9 @@ public final class ScreenDefinition implements JobDefinition {
 
   @Override
   public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
-    Input input = sources.input();
+    EarlierRun splitRun = options.has(SPLIT) ? sources.earlierRun(SPLIT, EarlierSplit.JOB) : null;
+    EarlierSplit split = splitRun == null ? null : EarlierSplit.of(splitRun);
+    Input input = splitRun == null ? sources.input() : sources.input(splitRun, EarlierSplit.ROWS);
     FeatureFlags.Located located = FeatureFlags.locate(input, options, sources);
     InputFile foldLines = sources.file(FOLD_FILE);
     return () -> {
@@ -89,28 +130,40 @@ public final class ScreenDefinition implements JobDefinition {
       if (foldLines != null) {
         FeatureFlags.forEachLine(input, foldLines, given::add);
       }
-      FeatureSource source =
-          located.open(
-              FeatureFlags.choice(options),
-              Stream.of(options.get(TARGET), options.find(GROUP), options.find(FOLD_COLUMN)));
-      Verdict verdict = Screening.run(context, source, foldLines == null ? null : given, options);
+      LabelColumns.Names names = names(options, split);
+      FeatureSource source = located.open(FeatureFlags.choice(options), names.all());
+      Verdict verdict =
+          new Screening(context, options, split)
+              .run(source, new LabelColumns(source, names), foldLines == null ? null : given);
 
       Outcome outcome =
           Outcome.of(verdict.summary(), () -> ScreenReport.of(verdict)).detail(verdict);
       verdict.tables().forEach(outcome::table);
-      verdict
-          .models()
-          .forEach(
-              (fold, model) ->
-                  outcome.file(
-                      OutputFile.text(
-                          "models/fold-" + OutputFile.safeName(fold) + ".txt",
-                          text -> text.write(model))));
+      verdict.files().forEach(outcome::file);
       return outcome;
     };
   }
 
-  static BoostSettings parameters(Options options) {
+  private static LabelColumns.Names names(Options options, @Nullable EarlierSplit split) {
+    String id = options.find(FeatureFlags.ID);
+    return split == null
+        ? new LabelColumns.Names(
+            options.get(TARGET),
+            id,
+            options.get(GROUP),
+            /* groupsAreOneKey= */ false,
+            options.find(FOLD_COLUMN),
+            options.find(WEIGHT))
+        : new LabelColumns.Names(
+            options.get(TARGET),
+            id == null ? split.id() : id,
+            split.groups(),
+            split.groupsAreOneKey(),
+            split.foldColumn(),
+            options.find(WEIGHT));
+  }
+
+  static BoostSettings settings(Options options) {
     Map<String, String> stripped = new TreeMap<>(options.get(PARAM));
     stripped.replaceAll((name, value) -> value.strip());
     return new BoostSettings(stripped);

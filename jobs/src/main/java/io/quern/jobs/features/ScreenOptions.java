@@ -51,7 +51,28 @@ public final class ScreenOptions {
     }
 
     public Builder group(String column) {
-      return set(ScreenDefinition.GROUP, column);
+      return group(new String[] {column});
+    }
+
+    /** Rows that share a value in any of these columns stay in one fold. */
+    public Builder group(String... columns) {
+      return set(ScreenDefinition.GROUP, columns);
+    }
+
+    public Builder weight(String column) {
+      return set(ScreenDefinition.WEIGHT, column);
+    }
+
+    public Builder tune(boolean on) {
+      return set(ScreenDefinition.TUNE, on);
+    }
+
+    public Builder refit(boolean on) {
+      return set(ScreenDefinition.REFIT, on);
+    }
+
+    public Builder leakThreshold(double score) {
+      return set(ScreenDefinition.LEAK_THRESHOLD, score);
     }
 
     public Builder folds(int count) {

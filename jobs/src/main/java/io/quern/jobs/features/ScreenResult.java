@@ -5,6 +5,7 @@ import io.quern.jobs.entry.JobResult;
 import io.quern.jobs.features.binning.FeaturePlan;
 import io.quern.jobs.features.screen.Verdict;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -15,7 +16,7 @@ public final class ScreenResult extends JobResult {
     super(result);
   }
 
-  /** The table {@code scores}: fold, metric, value. */
+  /** The table {@code scores}: fold, metric, value, constant. */
   public Dataset<Row> scores() {
     return table("scores");
   }
@@ -40,7 +41,17 @@ public final class ScreenResult extends JobResult {
     return table(FeaturePlan.TABLE);
   }
 
-  /** Each model in LightGBM's text format, by the name of its fold. */
+  /** The table {@code trials}, which a run has if it was tuned or stopped early. */
+  public Dataset<Row> trials() {
+    return table("trials");
+  }
+
+  /** The model of {@code refit} in LightGBM's text format. */
+  public Optional<String> refit() {
+    return detail(Verdict.class).refit();
+  }
+
+  /** Each fold's model in LightGBM's text format, by the name of its fold. */
   public Map<String, String> models() {
     return detail(Verdict.class).models();
   }

@@ -1,103 +1,122 @@
 package io.quern.jobs.features;
 
 import io.quern.core.boost.BoostOptions;
-import io.quern.core.boost.Booster;
-import io.quern.core.boost.LeakFinder;
 import io.quern.core.boost.Objective;
-import io.quern.core.boost.Trial;
-import io.quern.core.flock.FlockTable;
 import io.quern.jobs.features.screen.BoostSettings;
+import io.quern.jobs.features.screen.Cautions;
 import io.quern.jobs.features.screen.CodedColumn;
-import io.quern.jobs.features.screen.CrossValidation;
+import io.quern.jobs.features.screen.EarlierSplit;
+import io.quern.jobs.features.screen.Fit;
 import io.quern.jobs.features.screen.FoldRoles;
 import io.quern.jobs.features.screen.Importance;
-import io.quern.jobs.features.screen.RowLabels;
+import io.quern.jobs.features.screen.LabelColumns;
+import io.quern.jobs.features.screen.Leaks;
+import io.quern.jobs.features.screen.RowFolds;
+import io.quern.jobs.features.screen.RowGroups;
 import io.quern.jobs.features.screen.Scores;
 import io.quern.jobs.features.screen.Target;
 import io.quern.jobs.features.screen.TrainingData;
+import io.quern.jobs.features.screen.Tuning;
 import io.quern.jobs.features.screen.Verdict;
+import io.quern.jobs.features.screen.Workers;
 import io.quern.jobs.features.source.Feature;
-import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.features.source.FeatureSource;
-import io.quern.jobs.input.table.LookAlikes;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The work of {@code screen}. Executors sample, bin and pack the table; the driver holds it packed
- * and makes the folds; each model is then one task.
+ * and makes the folds; each model, and each setting that is tried for it, is then one task.
  */
 final class Screening {
-  /** More folds would not change whether a score is near 1. */
-  private static final int LEAK_TRIALS = 5;
+  private final JobContext context;
+  private final Options options;
+  private final BoostSettings settings;
+  private final @Nullable EarlierSplit split;
+  private final long seed;
 
-  /** Each row's target and fold, in a task. */
-  private static final int SHARED_BYTES_PER_ROW = 12;
-
-  private Screening() {}
+  Screening(JobContext context, Options options, @Nullable EarlierSplit split) {
+    this.context = context;
+    this.options = options;
+    this.settings = ScreenDefinition.settings(options);
+    this.split = split;
+    this.seed = options.get(FeatureFlags.SEED);
+  }
 
   /** The fold file, if there is one, has a fold for each row. */
-  static Verdict run(
-      JobContext context, FeatureSource source, @Nullable CodedColumn foldFile, Options options) {
-    FeatureChoice choice = FeatureFlags.choice(options);
-    BoostSettings parameters = ScreenDefinition.parameters(options);
-    RowLabels.Columns columns =
-        new RowLabels.Columns(
-            source,
-            options.get(ScreenDefinition.TARGET),
-            choice.id,
-            options.find(ScreenDefinition.GROUP),
-            options.find(ScreenDefinition.FOLD_COLUMN));
-    requireReadableTarget(source, columns.target, options);
+  Verdict run(FeatureSource source, LabelColumns columns, @Nullable CodedColumn foldFile) {
+    requireReadableTarget(source, columns.target);
     context.phase("Finding the bins");
-    FeatureSource.Sample sample = source.sample(choice, columns.carried());
-    List<int[]> constraints = parameters.constraints(Feature.names(sample.features()));
-    TrainingData data = TrainingData.from(context, source, sample, columns, parameters.maxBin());
+    FeatureSource.Sample sample = source.sample(columns.carried());
+    Cautions.ofFeatures(context, sample);
+    List<int[]> constraints = settings.constraints(Feature.names(sample.features()));
+    TrainingData data =
+        TrainingData.from(
+            context, source, sample, columns, settings.maxBin(), options.get(FeatureFlags.MISSING));
 
     context.phase("Making the folds");
     Target target =
         Target.of(
             context,
             data.labels(),
-            parameters.objective().orElse(null),
+            settings.objective().orElse(null),
             options.find(ScreenDefinition.POSITIVE));
-    FoldRoles folds = folds(data, target, foldFile, options);
-    warnOfDoubtfulColumns(context, data);
-    BoostOptions boosting =
-        parameters
-            .options()
-            .objective(target.objective)
-            .numClass(Math.max(2, target.classes.size()))
+    RowGroups groups = new RowGroups(data.labels(), data.table().rows());
+    FoldRoles folds =
+        FoldRoles.of(
+            context,
+            folds(data, target, groups, foldFile),
+            options.get(ScreenDefinition.HOLDOUT),
+            split,
+            options.get(ScreenDefinition.REFIT));
+    Cautions.ofRows(context, data);
+    BoostOptions base =
+        settings
+            .optionsFor(target)
             .interactionConstraints(constraints)
             .sampler(options.get(ScreenDefinition.SAMPLER))
             .build();
+    data.requireRoomFor(base.outputs());
 
-    context.phase("Training " + Texts.count(folds.models().size(), "model"));
-    List<CrossValidation.Fit> fits = train(context, data, target, folds, boosting);
-    Importance importance = new Importance(fits);
+    Tuning tuning;
+    List<Fit> fits;
+    try (Workers workers = new Workers(context, data, target, folds, groups)) {
+      tuning =
+          settings
+              .search(options.get(ScreenDefinition.TUNE))
+              .map(search -> new Tuning(context, workers, search, base, seed))
+              .orElse(null);
+      context.phase("Training " + Texts.count(folds.count(), "model"));
+      fits =
+          Fit.all(
+              workers,
+              tuning == null ? Collections.nCopies(folds.count(), base) : tuning.chosen(),
+              seed);
+    }
 
     context.phase("Looking for leaks");
-    List<LeakFinder.Leak> leaks = leaks(data.table(), target, folds, importance, boosting);
-    Verdict verdict = new Verdict(data, new Scores(target, folds, fits), importance, leaks);
-    verdict.warn(context);
+    Importance importance = new Importance(fits);
+    Leaks leaks =
+        new Leaks(
+            data, target, folds, importance, base, options.get(ScreenDefinition.LEAK_THRESHOLD));
+    Verdict verdict =
+        new Verdict(data, folds, fits, new Scores(target, folds, fits), importance, leaks, tuning);
+    Cautions.ofVerdict(context, verdict, adviceIfWorseThanConstant());
     return verdict;
   }
 
   /** One stray word must not turn a column of prices into a thousand classes. */
-  private static void requireReadableTarget(FeatureSource source, String target, Options options) {
+  private void requireReadableTarget(FeatureSource source, String target) {
     Optional<String> why = source.whyNotNumeric(target);
     boolean classes =
         options.has(ScreenDefinition.POSITIVE)
-            || ScreenDefinition.parameters(options).objective().orElse(Objective.REGRESSION)
-                != Objective.REGRESSION;
+            || settings.objective().orElse(Objective.REGRESSION) != Objective.REGRESSION;
     if (why.isPresent() && !classes) {
       throw JobFailure.badInput(
           why.get()
@@ -105,84 +124,27 @@ final class Screening {
     }
   }
 
-  private static FoldRoles folds(
-      TrainingData data, Target target, @Nullable CodedColumn foldFile, Options options) {
-    if (foldFile != null && foldFile.rows() != data.table().rows()) {
+  private RowFolds folds(
+      TrainingData data, Target target, RowGroups groups, @Nullable CodedColumn foldFile) {
+    if (foldFile == null) {
+      return data.labels().columns.fold == null
+          ? RowFolds.drawn(target, groups, options.get(ScreenDefinition.FOLDS), seed)
+          : RowFolds.given(data.labels().folds, groups);
+    } else if (foldFile.rows() != data.table().rows()) {
       throw JobFailure.badInput(
           "--fold-file has %s, and the input has %s. Give one fold a row."
               .formatted(
                   Texts.count(foldFile.rows(), "line"), Texts.count(data.table().rows(), "row")));
     }
-    return foldFile == null && !options.has(ScreenDefinition.FOLD_COLUMN)
-        ? FoldRoles.drawn(
-            target,
-            data.labels(),
-            options.get(ScreenDefinition.FOLDS),
-            options.get(FeatureFlags.SEED),
-            options.get(ScreenDefinition.HOLDOUT))
-        : FoldRoles.given(
-            foldFile == null ? data.labels().folds : foldFile,
-            data.labels(),
-            options.get(ScreenDefinition.HOLDOUT));
+    return RowFolds.given(foldFile, groups);
   }
 
-  private static void warnOfDoubtfulColumns(JobContext context, TrainingData data) {
-    RowLabels labels = data.labels();
-    if (labels.columns.fold == null && data.layout().names().contains("fold")) {
-      context.warn(
-          "The column 'fold' is taken as a feature. To score on those folds, add --fold-column fold.");
+  private String adviceIfWorseThanConstant() {
+    if (settings.scalesPositives()) {
+      return "scale_pos_weight distorts chances, so use them only to rank rows, or try --tune without it.";
     }
-    int repeated = labels.ids.rows() - labels.ids.distinct().size();
-    if (repeated > 0 && labels.columns.group == null) {
-      context.warn(
-          "An earlier row's id is repeated in %s. If rows with one id belong together, name it with --group."
-              .formatted(Texts.count(repeated, "row")));
-    }
-    if (labels.columns.group != null) {
-      List<String> groups = labels.groups.distinct();
-      long[] rows = new long[groups.size()];
-      Arrays.stream(labels.groups.codes()).forEach(group -> rows[group]++);
-      LookAlikes.checkIds(
-          context,
-          labels.columns.group,
-          IntStream.range(0, rows.length).toArray(),
-          groups::get,
-          rows);
-    }
-    LookAlikes.checkNames(context, labels.folds.distinct(), "fold name");
-  }
-
-  private static List<CrossValidation.Fit> train(
-      JobContext context, TrainingData data, Target target, FoldRoles folds, BoostOptions options) {
-    data.requireRoomFor(options.outputs());
-    int rows = data.table().rows();
-    // A broadcast is held both as bytes and as objects, and a task copies its own rows once more.
-    long sharedBytes = 2 * (data.tableBytes() + (long) SHARED_BYTES_PER_ROW * rows);
-    long taskBytes =
-        data.tableBytes()
-            + Booster.bytesNeeded(data.layout().plan(), rows, data.hotCells(), options);
-    return CrossValidation.run(
-        context, data.table(), target, folds, options, sharedBytes, taskBytes);
-  }
-
-  private static List<LeakFinder.Leak> leaks(
-      FlockTable table,
-      Target target,
-      FoldRoles folds,
-      Importance importance,
-      BoostOptions options) {
-    UnaryOperator<int[]> thin = rows -> LeakFinder.thin(rows, target.values, options);
-    List<Trial> trials =
-        folds.models().stream()
-            .limit(LEAK_TRIALS)
-            .map(
-                model ->
-                    Trial.of(
-                        table,
-                        target.values,
-                        thin.apply(folds.trainingRows(model)),
-                        thin.apply(folds.scoredRows(model))))
-            .toList();
-    return LeakFinder.find(trials, importance.used().toArray(), options);
+    return options.get(ScreenDefinition.TUNE)
+        ? "Even with --tune, the features tell little or nothing about the target."
+        : "They have learned noise. Add --tune, which stops them in time.";
   }
 }

@@ -117,11 +117,16 @@ public final class PublishedRun implements EarlierRun {
 
   @Override
   public Table table(JobContext context, String table) throws IOException {
+    return Tables.read(context, files(table), ReadOptions.DEFAULT);
+  }
+
+  /** A table's files, in the order of their rows. */
+  public List<InputFile> files(String table) throws IOException {
     List<InputFile> files = new ArrayList<>();
     for (Path part : parts(table)) {
       files.add(InputFiles.single(storage, "The table " + table, Storage.show(part)));
     }
-    return Tables.read(context, files, ReadOptions.DEFAULT);
+    return files;
   }
 
   /** A table's files, as Spark's readers take them. */

@@ -3,10 +3,9 @@ package io.quern.jobs.features.source;
 import com.sun.management.OperatingSystemMXBean;
 import io.quern.core.boost.BoostOptions;
 import io.quern.core.boost.Booster;
-import io.quern.core.boost.Metrics;
 import io.quern.core.boost.Model;
 import io.quern.core.boost.Objective;
-import io.quern.core.boost.Trial;
+import io.quern.core.boost.Targets;
 import io.quern.core.flock.BinFinder;
 import io.quern.core.flock.BinnedRows;
 import io.quern.core.flock.Binning;
@@ -14,6 +13,7 @@ import io.quern.core.flock.Conflicts;
 import io.quern.core.flock.FeatureRow;
 import io.quern.core.flock.FlockPlan;
 import io.quern.core.flock.FlockTable;
+import io.quern.core.judge.Metrics;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -56,16 +56,18 @@ public final class TrainingKernel {
     Model model =
         Booster.train(
             table.select(train),
-            Trial.pick(labels, train),
+            Targets.pick(labels, train),
             BoostOptions.builder().objective(Objective.BINARY).build());
     double seconds = (system.getProcessCpuTime() - start) / 1e9;
     System.out.println(
-        seconds + " " + Metrics.auc(Trial.pick(labels, test), model.predict(table.select(test))));
+        seconds
+            + " "
+            + Metrics.auc(Targets.of(labels).pick(test), model.predict(table.select(test))));
   }
 
   private static double[] read(Path file, Consumer<FeatureRow> action)
       throws IOException, LibsvmLine.Malformed {
-    LibsvmLine parsed = new LibsvmLine(List.of());
+    LibsvmLine parsed = new LibsvmLine(List.of(), Sentinels.among(List.of()));
     FeatureRow row = new FeatureRow();
     DoubleStream.Builder labels = DoubleStream.builder();
     try (BufferedReader lines = Files.newBufferedReader(file)) {

@@ -4,6 +4,8 @@ import io.quern.core.flock.Binning;
 import io.quern.core.flock.Bins;
 import io.quern.core.flock.FlockPlan;
 import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.features.source.FeatureChoice;
+import io.quern.jobs.features.source.ReadAs;
 import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.output.OutputTable;
 import java.io.IOException;
@@ -11,20 +13,26 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** The features and the plan that packs them: what the table {@code features} holds. */
-public record FeaturePlan(List<Feature> features, FlockPlan plan) {
+/**
+ * The features and the plan that packs them: what the table {@code features} holds.
+ *
+ * @param missing the {@code --missing} spellings, or null in a plan that does not record them
+ */
+public record FeaturePlan(List<Feature> features, FlockPlan plan, @Nullable List<String> missing) {
   /** A lone feature's codes then still fit in two bytes. */
   public static final int MOST_BINS = 65_535;
 
   public static final String TABLE = "features";
-  static final StructType SCHEMA =
+  private static final StructType FIRST_COLUMNS =
       new StructType()
           .add("feature", DataTypes.IntegerType, false)
           .add("name", DataTypes.StringType, false)
@@ -37,12 +45,18 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
           .add("source_column", DataTypes.StringType)
           .add("source_index", DataTypes.IntegerType);
 
+  /** Plans of the first release lack the last two columns. */
+  private static final StructType SCHEMA =
+      FIRST_COLUMNS
+          .add("read_as", DataTypes.StringType, false)
+          .add("missing", DataTypes.createArrayType(DataTypes.StringType, false));
+
   private static final int FLOCK = SCHEMA.fieldIndex("flock");
 
-  /** Reads an earlier bundle's. */
+  /** Reads an earlier run's. */
   public static FeaturePlan read(EarlierRun run) throws IOException {
     List<Row> rows = new ArrayList<>();
-    run.read(TABLE, SCHEMA, rows::add);
+    run.read(TABLE, run.columns(TABLE).contains("read_as") ? SCHEMA : FIRST_COLUMNS, rows::add);
     return of(rows);
   }
 
@@ -54,8 +68,18 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
             .mapToInt(row -> row.isNullAt(FLOCK) ? FlockPlan.NO_FLOCK : row.getInt(FLOCK))
             .toArray();
     Binning binning = new Binning(rows.stream().map(FeaturePlan::bins).toList());
+    Row first = rows.get(0);
+    boolean recorded =
+        first.length() == SCHEMA.size() && !first.isNullAt(SCHEMA.fieldIndex("missing"));
     return new FeaturePlan(
-        rows.stream().map(FeaturePlan::feature).toList(), FlockPlan.of(binning, flocks));
+        rows.stream().map(FeaturePlan::feature).toList(),
+        FlockPlan.of(binning, flocks),
+        recorded ? items(first, "missing").map(String.class::cast).toList() : null);
+  }
+
+  /** The choice with which new data is read as the run that made this plan read its own. */
+  public FeatureChoice reading(FeatureChoice choice, EarlierRun run) {
+    return choice.adding(missing == null ? run.option("missing") : missing, missing != null);
   }
 
   public Bins bins(int feature) {
@@ -85,7 +109,9 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
         bins.cold(),
         packed ? plan.firstCode(number) : null,
         feature.column(),
-        feature.index() == Feature.WHOLE_COLUMN ? null : feature.index());
+        feature.index() == Feature.WHOLE_COLUMN ? null : feature.index(),
+        feature.readAs().name().toLowerCase(Locale.ROOT),
+        missing == null ? null : missing.toArray(String[]::new));
   }
 
   private static Feature feature(Row row) {
@@ -94,7 +120,9 @@ public record FeaturePlan(List<Feature> features, FlockPlan plan) {
         row.getString(SCHEMA.fieldIndex("name")),
         row.getString(SCHEMA.fieldIndex("source_column")),
         row.isNullAt(index) ? Feature.WHOLE_COLUMN : row.getInt(index),
-        isCategorical(row));
+        row.length() == SCHEMA.size()
+            ? ReadAs.valueOf(row.getString(SCHEMA.fieldIndex("read_as")).toUpperCase(Locale.ROOT))
+            : isCategorical(row) ? ReadAs.TYPED : ReadAs.NUMBER);
   }
 
   private static Bins bins(Row row) {

@@ -3,8 +3,9 @@ package io.quern.jobs.features.bundle;
 import io.quern.core.flock.FlockPlan;
 import io.quern.core.flock.PackedRows;
 import io.quern.jobs.features.binning.BinnedInput;
+import io.quern.jobs.features.binning.Block;
 import io.quern.jobs.features.binning.FeaturePlan;
-import io.quern.jobs.features.source.SourceRow;
+import io.quern.jobs.features.binning.KeptCells;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
@@ -12,15 +13,11 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -40,43 +37,22 @@ public final class BundleRows {
 
   private static final int[] NONE = {};
 
-  /** Each row's id and kept cells. */
-  public static final class Cells implements BinnedInput.Cargo {
-    private static final long serialVersionUID = 1;
-
-    private final boolean hasId;
-    private final int width;
-    private final List<@Nullable Object> cells = new ArrayList<>();
-
-    Cells(boolean hasId, int kept) {
-      this.hasId = hasId;
-      this.width = kept + (hasId ? 1 : 0);
-    }
-
-    @Override
-    public void add(SourceRow example) {
-      for (int cell = 0; cell < width; cell++) {
-        cells.add(hasId && cell == 0 ? example.text(cell) : example.value(cell));
-      }
-    }
-  }
-
   /** The cells that found no room in a flock, and the rows that have any. */
   record Clashes(long cells, long rows) implements Serializable {}
 
-  private final BinnedInput<Cells> input;
+  private final BinnedInput<KeptCells> input;
   private final FlockPlan plan;
   public final StructType schema;
 
   public BundleRows(
-      BinnedInput<Cells> input, FeaturePlan layout, @Nullable String id, List<StructField> kept) {
+      BinnedInput<KeptCells> input,
+      FeaturePlan layout,
+      @Nullable String id,
+      List<StructField> kept) {
     this.input = input;
     this.plan = layout.plan();
     requireWritable(plan.flocks(), "flock", "Drop the features that you do not need.");
     List<StructField> fields = new ArrayList<>();
-    kept.forEach(
-        field ->
-            fields.add(new StructField(field.name(), field.dataType(), true, field.metadata())));
     IntStream.range(0, plan.flocks())
         .forEach(
             flock ->
@@ -87,22 +63,7 @@ public final class BundleRows {
           DataTypes.createStructField(
               overflow, DataTypes.createArrayType(DataTypes.IntegerType, false), false));
     }
-    Set<String> taken = distinctNames(fields.stream().map(StructField::name));
-    layout.names().forEach(name -> taken.add(name.toLowerCase(Locale.ROOT)));
-    String idName =
-        Stream.iterate("id", name -> "row_" + name)
-            .filter(name -> !taken.contains(name))
-            .findFirst()
-            .orElseThrow();
-    fields.add(
-        0,
-        DataTypes.createStructField(
-            idName, id == null ? DataTypes.LongType : DataTypes.StringType, id != null));
-    schema = DataTypes.createStructType(fields);
-  }
-
-  public static BinnedInput.CargoMaker<Cells> cargo(@Nullable String id, int kept) {
-    return () -> new Cells(id != null, kept);
+    schema = KeptCells.schema(id, kept, fields, layout.names());
   }
 
   static String flockColumn(int flock) {
@@ -115,20 +76,6 @@ public final class BundleRows {
           "%s need a column each, and a table may have %d. %s"
               .formatted(Texts.count(columns, noun), MOST_COLUMNS, wayOut));
     }
-  }
-
-  /** The names in lower case, in which Spark compares them. */
-  static Set<String> distinctNames(Stream<String> names) {
-    Set<String> taken = new HashSet<>();
-    names.forEach(
-        name -> {
-          if (!taken.add(name.toLowerCase(Locale.ROOT))) {
-            throw JobFailure.badInput(
-                "The output would have two columns named %s. Rename the input's."
-                    .formatted(Texts.quote(name)));
-          }
-        });
-    return taken;
   }
 
   public JavaRDD<Row> rows() {
@@ -151,7 +98,7 @@ public final class BundleRows {
         counts.stream().mapToLong(Clashes::rows).sum());
   }
 
-  private static Iterator<Row> rows(BinnedInput.Block<Cells> block, FlockPlan plan) {
+  private static Iterator<Row> rows(Block<KeptCells> block, FlockPlan plan) {
     PackedRows packed = plan.pack(block.rows);
     Map<Integer, IntArrayList> features = new HashMap<>();
     Map<Integer, IntArrayList> bins = new HashMap<>();
@@ -160,18 +107,10 @@ public final class BundleRows {
           features.computeIfAbsent(row, key -> new IntArrayList()).add(feature);
           bins.computeIfAbsent(row, key -> new IntArrayList()).add(bin);
         });
-    Cells carried = block.cargo;
     IntFunction<Row> toRow =
         row -> {
-          @Nullable Object[] values =
-              new Object[(carried.hasId ? 0 : 1) + carried.width + plan.flocks() + 2];
-          int at = 0;
-          if (!carried.hasId) {
-            values[at++] = block.firstNumber + row;
-          }
-          for (int cell = 0; cell < carried.width; cell++) {
-            values[at++] = carried.cells.get(row * carried.width + cell);
-          }
+          @Nullable Object[] values = block.cargo.start(block.firstNumber, row, plan.flocks() + 2);
+          int at = values.length - plan.flocks() - 2;
           for (int flock = 0; flock < plan.flocks(); flock++) {
             values[at++] = packed.code(row, flock);
           }

@@ -2,6 +2,7 @@ package io.quern.jobs.features.bundle;
 
 import io.quern.core.flock.FlockPlan;
 import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.binning.KeptCells;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobFailure;
@@ -45,7 +46,7 @@ public final class Unpacking {
         layout.features().size(),
         "feature",
         "Decode the flocks that you need by the table features.");
-    BundleRows.distinctNames(Stream.concat(carried.stream(), layout.names().stream()));
+    KeptCells.distinctNames(Stream.concat(carried.stream(), layout.names().stream()));
   }
 
   public StructType schema() {

@@ -2,6 +2,8 @@ package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.BoostOptions;
 import io.quern.core.boost.Objective;
+import io.quern.core.tune.Search;
+import io.quern.core.tune.Setting;
 import io.quern.jobs.features.binning.FeaturePlan;
 import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
@@ -9,6 +11,7 @@ import io.quern.jobs.run.Texts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,6 +29,8 @@ public final class BoostSettings {
   private static final int DEFAULT_MAX_BIN = 255;
   private static final String OBJECTIVE = "objective";
   private static final String MAX_BIN = "max_bin";
+  private static final String PATIENCE = "early_stopping_round";
+  private static final String POSITIVE_WEIGHT = "scale_pos_weight";
   private static final String CONSTRAINTS = "interaction_constraints";
 
   /** A bracket or comma, a name in either kind of quotes, or a bare name. */
@@ -59,12 +65,48 @@ public final class BoostSettings {
     setters.put(
         "feature_fraction_seed",
         (options, text) -> options.featureFractionSeed(Integer.parseInt(text)));
+    setters.put(PATIENCE, (options, text) -> Integer.parseInt(text));
+    setters.put(POSITIVE_WEIGHT, (options, text) -> options.scalePosWeight(decimal(text)));
+    setters.put("cat_smooth", (options, text) -> options.catSmooth(decimal(text)));
+    setters.put(
+        "max_cat_threshold", (options, text) -> options.maxCatThreshold(Integer.parseInt(text)));
     setters.put(CONSTRAINTS, (options, text) -> groups(text));
     return setters;
   }
 
   /** All the settings but the constraints, which need the features' names. */
-  public BoostOptions.Builder options() {
+  public BoostOptions.Builder optionsFor(Target target) {
+    if (scalesPositives() && target.objective != Objective.BINARY) {
+      throw JobFailure.usage(
+          "--param scale_pos_weight needs a target of two classes. Weigh other rows with --weight.");
+    }
+    return options().objective(target.objective).numClass(Math.max(2, target.classes.size()));
+  }
+
+  public boolean scalesPositives() {
+    return decimal(values.getOrDefault(POSITIVE_WEIGHT, "1")) != 1;
+  }
+
+  /**
+   * Makes a model's search, if it is to be tuned or stopped early. The given settings are pinned.
+   */
+  public Optional<Supplier<Search>> search(boolean tune) {
+    Map<Setting, Double> pinned = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      Optional.ofNullable(values.get(setting.key()))
+          .ifPresent(text -> pinned.put(setting, decimal(text)));
+    }
+    // As in LightGBM, 0 or less turns early stopping off.
+    int patience = Math.max(0, Integer.parseInt(values.getOrDefault(PATIENCE, "0")));
+    if (tune) {
+      return Optional.of(() -> Search.tuning(pinned, patience));
+    }
+    return patience == 0
+        ? Optional.empty()
+        : Optional.of(() -> Search.earlyStopping(pinned, patience));
+  }
+
+  private BoostOptions.Builder options() {
     BoostOptions.Builder options = BoostOptions.builder();
     values.forEach(
         (name, text) -> {

@@ -1,103 +1,119 @@
 package io.quern.jobs.features.screen;
 
-import io.quern.core.strata.Groups;
-import io.quern.core.strata.Stratifier;
-import io.quern.jobs.input.table.Spelling;
-import io.quern.jobs.output.OutputFile;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Each row's fold, and which folds each model learns from and is scored on. */
+/** The models to train, and the folds that each learns from and is scored on. */
 public final class FoldRoles implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** Enough to leave out each hospital or site in turn. */
-  public static final int MOST = 1000;
+  private static final Pattern TRAINING =
+      Pattern.compile("(?i)train(?:ing)?(?:[ _-]?(?:set|data))?");
+  private static final Pattern TESTING =
+      Pattern.compile(
+          "(?i)(?:test(?:ing)?|val(?:id(?:ate|ation)?)?|dev|eval(?:uation)?|h[eo]ld[ _-]?out)(?:[ _-]?(?:set|data|\\d+))?");
 
-  /** A model's file name must fit the 255 bytes that file systems allow. */
-  private static final int LONGEST_FILE_NAME = 200;
+  /** One model's folds. Not a record, as Kryo may have to write it. */
+  static final class Role implements Serializable {
+    private static final long serialVersionUID = 1;
 
-  /** Balance barely moves a score, so the search for it is kept short. */
-  private static final double EFFORT = 0.1;
+    /** The fold that names it, or null for the refit, which is scored on none. */
+    final @Nullable String name;
 
-  private static final String TRAIN = "train";
-  private static final int NONE = -1;
+    // By time, the earliest is first.
+    final int[] learned;
+    final int[] scored;
 
+    Role(@Nullable String name, List<Integer> learned, List<Integer> scored) {
+      this.name = name;
+      this.learned = learned.stream().mapToInt(fold -> fold).toArray();
+      this.scored = scored.stream().mapToInt(fold -> fold).toArray();
+    }
+  }
+
+  final Role[] models;
+  final boolean byTime;
   private final String[] names;
   private final int[] foldOfRow;
-  private final boolean[] heldOut;
 
-  /** The fold named train, if there is one. */
-  private final int training;
+  private FoldRoles(RowFolds folds, List<Role> models, boolean byTime) {
+    this.names = folds.names().toArray(String[]::new);
+    this.foldOfRow = folds.ofRow();
+    this.models = models.toArray(Role[]::new);
+    this.byTime = byTime;
+  }
 
-  private FoldRoles(List<String> names, int[] foldOfRow, List<String> holdout) {
-    this.names = names.toArray(String[]::new);
-    this.foldOfRow = foldOfRow;
-    heldOut = new boolean[names.size()];
-    for (String given : holdout) {
-      for (String name : names.contains(given) ? List.of(given) : List.of(given.split(",", -1))) {
-        if (!names.contains(name.strip())) {
-          throw JobFailure.usage(
-              "--holdout %s is not a fold. The folds are %s."
-                  .formatted(Texts.quote(name), Texts.quoteAll(names)));
-        }
-        heldOut[names.indexOf(name.strip())] = true;
-      }
+  /**
+   * By time, each fold is scored by a model of the earlier ones. Else a fold named train has the
+   * only model, and without one each fold is left out in turn.
+   *
+   * @param split the split that made the folds, if it is known
+   */
+  public static FoldRoles of(
+      JobContext context,
+      RowFolds folds,
+      List<String> holdout,
+      @Nullable EarlierSplit split,
+      boolean refit) {
+    List<String> names = folds.names();
+    List<String> periods = split == null ? List.of() : split.periods();
+    List<String> open = new ArrayList<>(periods.isEmpty() ? names : periods);
+    open.retainAll(names);
+    open.removeAll(heldOut(holdout, names));
+    open.remove(RowFolds.PURGED);
+    String training =
+        open.stream()
+            .filter(TRAINING.asMatchPredicate())
+            .min(Comparator.comparingInt(String::length))
+            .orElse(null);
+    if (training == null && split != null) {
+      split.future().ifPresent(open::remove);
     }
-    training =
-        used().filter(fold -> names.get(fold).equalsIgnoreCase(TRAIN)).findFirst().orElse(NONE);
-    if (used().count() < 2) {
+    if (open.size() < 2) {
       throw JobFailure.badInput(
           "Scoring needs two folds that are not held out, and the folds are %s."
               .formatted(Texts.quoteAll(names)));
     }
+
+    List<Integer> used = open.stream().map(names::indexOf).toList();
+    List<Role> models = new ArrayList<>();
+    if (!periods.isEmpty()) {
+      IntStream.range(1, used.size())
+          .forEach(
+              i -> models.add(new Role(open.get(i), used.subList(0, i), List.of(used.get(i)))));
+    } else if (training != null) {
+      int fold = names.indexOf(training);
+      models.add(new Role(training, List.of(fold), others(used, fold)));
+    } else {
+      used.forEach(
+          fold -> models.add(new Role(names.get(fold), others(used, fold), List.of(fold))));
+      warnOfRotation(context, open, split == null && names.contains(RowFolds.PURGED));
+    }
+    if (refit) {
+      models.add(new Role(null, used, List.of()));
+    }
+    return new FoldRoles(folds, models, !periods.isEmpty());
   }
 
-  /** The user's folds, which no group may straddle. */
-  public static FoldRoles given(CodedColumn folds, RowLabels labels, List<String> holdout) {
-    if (folds.distinct().size() > MOST) {
-      throw JobFailure.badInput(
-          "There are %s, and the limit is %d. Is that the right column?"
-              .formatted(Texts.count(folds.distinct().size(), "fold"), MOST));
-    }
-    List<String> names = folds.distinct().stream().sorted(Spelling.NATURAL_ORDER).toList();
-    for (String name : names) {
-      if (OutputFile.safeName(name).length() > LONGEST_FILE_NAME) {
-        throw JobFailure.badInput(
-            "The fold %s has too long a name for a file. Shorten it.".formatted(Texts.quote(name)));
-      }
-    }
-    int[] foldOfCode = folds.distinct().stream().mapToInt(names::indexOf).toArray();
-    int[] foldOfRow = Arrays.stream(folds.codes()).map(code -> foldOfCode[code]).toArray();
-    requireWholeGroups(labels.groups, foldOfRow, names);
-    return new FoldRoles(names, foldOfRow, holdout);
+  public int count() {
+    return models.length;
   }
 
-  /** Folds of whole groups, or else of rows, with the target balanced between them. */
-  public static FoldRoles drawn(
-      Target target, RowLabels labels, int count, long seed, List<String> holdout) {
-    boolean grouped = labels.columns.group != null;
-    int[] groupOfRow =
-        grouped ? labels.groups.codes() : IntStream.range(0, target.values.length).toArray();
-    Groups groups = Groups.ofClasses(groupOfRow, target.strata());
-    if (groups.count() < count) {
-      throw JobFailure.badInput(
-          "The input has %s, too few for %d folds. Lower --folds."
-              .formatted(Texts.count(groups.count(), grouped ? "group" : "row"), count));
-    }
-    int[] foldOfGroup = Stratifier.equalFolds(count).seed(seed).effort(EFFORT).assign(groups);
-    List<String> names = IntStream.range(0, count).mapToObj(String::valueOf).toList();
-    return new FoldRoles(
-        names, Arrays.stream(groupOfRow).map(group -> foldOfGroup[group]).toArray(), holdout);
+  /** The models that are scored: all but the refit. */
+  List<Role> scoredModels() {
+    return Arrays.stream(models).filter(model -> model.name != null).toList();
   }
 
-  public String name(int fold) {
+  String name(int fold) {
     return names[fold];
   }
 
@@ -105,61 +121,52 @@ public final class FoldRoles implements Serializable {
     return foldOfRow[row];
   }
 
-  /** The folds that name a model: the one called train, or else each that is left out in turn. */
-  public List<Integer> models() {
-    return training == NONE ? used().boxed().toList() : List.of(training);
+  /** The rows of these folds, ascending. */
+  int[] rows(int... folds) {
+    boolean[] chosen = new boolean[names.length];
+    Arrays.stream(folds).forEach(fold -> chosen[fold] = true);
+    return IntStream.range(0, foldOfRow.length).filter(row -> chosen[foldOfRow[row]]).toArray();
   }
 
-  List<Integer> scoredBy(int model) {
-    return training == NONE
-        ? List.of(model)
-        : used().filter(fold -> fold != training).boxed().toList();
+  /** The rows that any model learns from. */
+  int[] learnedRows() {
+    return rows(
+        Arrays.stream(models).flatMapToInt(model -> Arrays.stream(model.learned)).toArray());
   }
 
-  public int[] trainingRows(int model) {
-    return rows(fold -> training == NONE ? fold != model : fold == training);
+  int purgedRows() {
+    int purged = Arrays.asList(names).indexOf(RowFolds.PURGED);
+    return purged < 0 ? 0 : rows(purged).length;
   }
 
-  public int[] scoredRows(int model) {
-    return rows(fold -> training == NONE ? fold == model : fold != training);
+  private static List<Integer> others(List<Integer> folds, int fold) {
+    return folds.stream().filter(other -> other != fold).toList();
   }
 
-  private int[] rows(IntPredicate chosen) {
-    return IntStream.range(0, foldOfRow.length)
-        .filter(row -> !heldOut[foldOfRow[row]] && chosen.test(foldOfRow[row]))
-        .toArray();
-  }
-
-  private IntStream used() {
-    return IntStream.range(0, names.length).filter(fold -> !heldOut[fold]);
-  }
-
-  private static void requireWholeGroups(CodedColumn groups, int[] foldOfRow, List<String> names) {
-    int[] groupOfRow = groups.codes();
-    int[] foldOfGroup = new int[groups.distinct().size()];
-    Arrays.fill(foldOfGroup, NONE);
-    BitSet straddling = new BitSet();
-    String example = "";
-    for (int row = 0; row < groupOfRow.length; row++) {
-      int group = groupOfRow[row];
-      if (foldOfGroup[group] == NONE) {
-        foldOfGroup[group] = foldOfRow[row];
-      } else if (foldOfGroup[group] != foldOfRow[row]) {
-        if (straddling.isEmpty()) {
-          example =
-              "%s in %s and %s"
-                  .formatted(
-                      Texts.quote(groups.get(row)),
-                      Texts.quote(names.get(foldOfGroup[group])),
-                      Texts.quote(names.get(foldOfRow[row])));
+  private static List<String> heldOut(List<String> holdout, List<String> names) {
+    List<String> heldOut = new ArrayList<>();
+    for (String given : holdout) {
+      for (String name : names.contains(given) ? List.of(given) : List.of(given.split(",", -1))) {
+        if (!names.contains(name.strip())) {
+          throw JobFailure.usage(
+              "--holdout %s is not a fold. The folds are %s."
+                  .formatted(Texts.quote(name), Texts.quoteAll(names)));
         }
-        straddling.set(group);
+        heldOut.add(name.strip());
       }
     }
-    if (!straddling.isEmpty()) {
-      throw JobFailure.checkFailed(
-          "The folds leak: %s in more than one fold, such as %s. Make the folds with split --group, or let screen draw them."
-              .formatted(Texts.count(straddling.cardinality(), "group"), example));
+    return heldOut;
+  }
+
+  private static void warnOfRotation(JobContext context, List<String> folds, boolean mayBeByTime) {
+    List<String> tests = folds.stream().filter(TESTING.asMatchPredicate()).toList();
+    if (mayBeByTime) {
+      context.warn(
+          "The folds seem to be by time, yet each is left out in turn, so models learn from later rows. Give the split's folder with --split.");
+    } else if (!tests.isEmpty()) {
+      context.warn(
+          "Each fold is left out in turn, so models learn from %s too. Keep a test set out with --holdout, or name the training fold 'train'."
+              .formatted(Texts.quoteAll(tests)));
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.quern.jobs.features.screen;
 
-import io.quern.core.boost.Metrics;
+import io.quern.core.judge.Metrics;
 import io.quern.jobs.output.OutputTable;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -11,7 +11,9 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** Each feature's share of a model's total split gain, and how that varies between the models. */
+/**
+ * What each feature is worth to the scored models: by permutation, and by its share of their gain.
+ */
 public final class Importance {
   private static final StructType SCHEMA =
       new StructType()
@@ -23,28 +25,55 @@ public final class Importance {
           .add("share", DataTypes.DoubleType, false)
           .add("share_std", DataTypes.DoubleType, false)
           .add("share_min", DataTypes.DoubleType, false)
-          .add("share_max", DataTypes.DoubleType, false);
+          .add("share_max", DataTypes.DoubleType, false)
+          .add("permutation", DataTypes.DoubleType, false)
+          .add("permutation_std", DataTypes.DoubleType, false)
+          .add("permutation_rank", DataTypes.IntegerType, false)
+          .add("alone", DataTypes.DoubleType);
 
   // By model, then feature.
   private final List<double[]> gains;
   private final List<int[]> splits;
+  private final List<double[]> rises;
   private final double[] totals;
 
   /** Features by falling mean share; a tie goes to the lower feature. */
   private final int[] ranked;
 
-  public Importance(List<CrossValidation.Fit> fits) {
+  /** Features by falling mean rise; a tie goes to the one with more gain. */
+  private final int[] rankedByRise;
+
+  public Importance(List<Fit> all) {
+    List<Fit> fits = all.stream().filter(Fit::isScored).toList();
+    rises = fits.stream().map(Fit::rises).toList();
     gains = fits.stream().map(fit -> fit.model().gains()).toList();
     splits = fits.stream().map(fit -> fit.model().splits()).toList();
-    totals = gains.stream().mapToDouble(all -> Metrics.mean(all) * all.length).toArray();
+    totals = gains.stream().mapToDouble(each -> Metrics.mean(each) * each.length).toArray();
     ranked = IntStream.range(0, gains.get(0).length).toArray();
     double[] means = Arrays.stream(ranked).mapToDouble(this::share).toArray();
     IntArrays.mergeSort(ranked, (a, b) -> Double.compare(means[b], means[a]));
+    double[] meanRises = IntStream.range(0, ranked.length).mapToDouble(this::rise).toArray();
+    rankedByRise = ranked.clone();
+    IntArrays.mergeSort(rankedByRise, (a, b) -> Double.compare(meanRises[b], meanRises[a]));
   }
 
-  /** The features that any model split on, the most important first. */
-  public IntStream used() {
+  /** The features that any model split on, the one with most gain first. */
+  IntStream byGain() {
     return Arrays.stream(ranked).takeWhile(feature -> share(feature) > 0);
+  }
+
+  /** The same features, the one whose shuffling does most harm first. */
+  IntStream byPermutation() {
+    return Arrays.stream(rankedByRise).filter(feature -> share(feature) > 0);
+  }
+
+  double rise(int feature) {
+    return Metrics.mean(rises(feature));
+  }
+
+  /** By model. */
+  double[] rises(int feature) {
+    return rises.stream().mapToDouble(each -> each[feature]).toArray();
   }
 
   double share(int feature) {
@@ -52,20 +81,23 @@ public final class Importance {
   }
 
   /** By model. */
-  double[] shares(int feature) {
+  private double[] shares(int feature) {
     return IntStream.range(0, totals.length)
         .mapToDouble(m -> totals[m] == 0 ? 0 : gains.get(m)[feature] / totals[m])
         .toArray();
   }
 
-  public OutputTable table(List<String> names) {
+  OutputTable table(List<String> names, double[] alone) {
+    int[] riseRank = new int[ranked.length];
+    IntStream.range(0, ranked.length).forEach(rank -> riseRank[rankedByRise[rank]] = rank + 1);
     return OutputTable.onDriver(
         "importance",
         SCHEMA,
-        () -> IntStream.range(0, ranked.length).mapToObj(rank -> row(rank, names)));
+        () ->
+            IntStream.range(0, ranked.length).mapToObj(rank -> row(rank, names, riseRank, alone)));
   }
 
-  private Row row(int rank, List<String> names) {
+  private Row row(int rank, List<String> names, int[] riseRank, double[] alone) {
     int feature = ranked[rank];
     double[] shares = shares(feature);
     return RowFactory.create(
@@ -77,6 +109,10 @@ public final class Importance {
         Metrics.mean(shares),
         Math.sqrt(Metrics.variance(shares)),
         Arrays.stream(shares).min().orElseThrow(),
-        Arrays.stream(shares).max().orElseThrow());
+        Arrays.stream(shares).max().orElseThrow(),
+        rise(feature),
+        Math.sqrt(Metrics.variance(rises(feature))),
+        riseRank[feature],
+        Metric.orNull(alone[feature]));
   }
 }

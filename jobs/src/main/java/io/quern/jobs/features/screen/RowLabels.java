@@ -1,112 +1,108 @@
 package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.Booster;
-import io.quern.jobs.features.binning.BinnedInput;
-import io.quern.jobs.features.source.FeatureSource;
+import io.quern.core.boost.Targets;
+import io.quern.jobs.features.binning.Block;
 import io.quern.jobs.features.source.SourceRow;
 import io.quern.jobs.input.table.Spelling;
-import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
-import java.io.Serializable;
-import java.util.List;
-import java.util.Objects;
+import java.util.Arrays;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StringType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code screen} knows of each row beside its features. A column that was not named is empty.
  */
-public final class RowLabels implements BinnedInput.Cargo {
+public final class RowLabels implements Block.Cargo {
   private static final long serialVersionUID = 1;
 
-  /** The columns that are never features. Not a record, as Kryo may have to write it. */
-  public static final class Columns implements Serializable {
-    private static final long serialVersionUID = 1;
+  public final LabelColumns columns;
+  public final CodedColumn folds = new CodedColumn();
+  final DoubleArrayList numbers = new DoubleArrayList();
+  final DoubleArrayList weights = new DoubleArrayList();
+  final CodedColumn classes = new CodedColumn();
+  final CodedColumn ids = new CodedColumn();
 
-    public final String target;
-    final boolean numericTarget;
-    public final @Nullable String id;
-    public final @Nullable String group;
-    public final @Nullable String fold;
+  /** By group column. An empty cell is the empty string. */
+  final CodedColumn[] groups;
 
-    public Columns(
-        FeatureSource source,
-        String targetName,
-        @Nullable String idName,
-        @Nullable String groupName,
-        @Nullable String foldName) {
-      target = source.column("--target", targetName);
-      id = idName == null ? null : source.column("--id", idName);
-      group = groupName == null ? null : source.column("--group", groupName);
-      fold = foldName == null ? null : source.column("--fold-column", foldName);
-      DataType type = source.columns().apply(target).dataType();
-      numericTarget = type instanceof NumericType;
-      if (!numericTarget && !(type instanceof StringType || type instanceof BooleanType)) {
-        throw JobFailure.badInput(
-            "--target %s is of type %s. A target is a number, a boolean or text."
-                .formatted(Texts.quote(target), type.catalogString()));
-      }
-    }
-
-    public List<String> carried() {
-      return Stream.of(target, id, group, fold).filter(Objects::nonNull).toList();
-    }
+  RowLabels(LabelColumns columns) {
+    this.columns = columns;
+    groups =
+        Stream.generate(CodedColumn::new).limit(columns.groups.length).toArray(CodedColumn[]::new);
   }
 
-  public final Columns columns;
-  final DoubleArrayList numbers = new DoubleArrayList();
-  public final CodedColumn classes = new CodedColumn();
-  public final CodedColumn ids = new CodedColumn();
-  public final CodedColumn groups = new CodedColumn();
-  public final CodedColumn folds = new CodedColumn();
-
-  public RowLabels(Columns columns) {
-    this.columns = columns;
+  /** A row's weight, or a failure that says what is wrong with it. */
+  public static double weight(SourceRow row, int cell, String column) {
+    if (row.value(cell) instanceof Number weight
+        && weight.doubleValue() >= 0
+        && weight.doubleValue() <= Targets.MAX_WEIGHT) {
+      return weight.doubleValue();
+    }
+    String text = row.text(cell);
+    throw row.bad(
+        "the weight %s is %s. A weight is a number from 0 to 1e30."
+            .formatted(Texts.quote(column), text == null ? "empty" : Texts.quote(text)));
   }
 
   @Override
-  public void add(SourceRow example) {
-    addTarget(example);
+  public void add(SourceRow row) {
+    addTarget(row);
     int cell = 1;
     if (columns.id != null) {
-      ids.add(required(example, cell++, "id", columns.id));
-    }
-    if (columns.group != null) {
-      groups.add(required(example, cell++, "group", columns.group));
+      ids.add(required(row, cell++, "id", columns.id));
     }
     if (columns.fold != null) {
-      folds.add(required(example, cell, "fold", columns.fold));
+      folds.add(required(row, cell++, "fold", columns.fold));
     }
+    if (columns.weight != null) {
+      weights.add(weight(row, cell++, columns.weight));
+    }
+    addGroups(row, cell);
   }
 
   void addAll(RowLabels later) {
     numbers.addAll(later.numbers);
+    weights.addAll(later.weights);
     classes.addAll(later.classes);
     ids.addAll(later.ids);
-    groups.addAll(later.groups);
     folds.addAll(later.folds);
+    for (int column = 0; column < groups.length; column++) {
+      groups[column].addAll(later.groups[column]);
+    }
   }
 
   long bytes() {
-    return 8L * numbers.size() + classes.bytes() + ids.bytes() + groups.bytes() + folds.bytes();
+    return 8L * (numbers.size() + weights.size())
+        + classes.bytes()
+        + ids.bytes()
+        + folds.bytes()
+        + Arrays.stream(groups).mapToLong(CodedColumn::bytes).sum();
   }
 
-  private void addTarget(SourceRow example) {
-    Object value = example.value(0);
+  private void addGroups(SourceRow row, int firstCell) {
+    boolean any = groups.length == 0;
+    for (int column = 0; column < groups.length; column++) {
+      String text = row.text(firstCell + column);
+      groups[column].add(text == null ? "" : text);
+      any |= text != null;
+    }
+    if (!any) {
+      required(row, firstCell, "group", String.join(",", columns.groups));
+    }
+  }
+
+  private void addTarget(SourceRow row) {
+    Object value = row.value(0);
     if (value instanceof Number number && Math.abs(number.doubleValue()) <= Booster.MAX_TARGET) {
       // Adding zero makes one class of 0 and -0.
       numbers.add(number.doubleValue() + 0.0);
     } else if (value instanceof Number number && !Double.isNaN(number.doubleValue())) {
-      throw example.bad(
+      throw row.bad(
           "the target %s is %s, which is too large to learn."
               .formatted(Texts.quote(columns.target), number));
     } else if (value == null || value.equals("") || Spelling.isMissing(value.toString())) {
-      throw example.bad(
+      throw row.bad(
           "the target %s is missing. Fill it in, or leave such rows out with --where."
               .formatted(Texts.quote(columns.target)));
     } else {
@@ -114,10 +110,10 @@ public final class RowLabels implements BinnedInput.Cargo {
     }
   }
 
-  private static String required(SourceRow example, int cell, String role, String column) {
-    String text = example.text(cell);
+  private static String required(SourceRow row, int cell, String role, String column) {
+    String text = row.text(cell);
     if (text == null) {
-      throw example.bad(
+      throw row.bad(
           "the %s column %s is empty. Fill it in, or leave such rows out with --where."
               .formatted(role, Texts.quote(column)));
     }

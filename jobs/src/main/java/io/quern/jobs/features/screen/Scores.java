@@ -1,12 +1,11 @@
 package io.quern.jobs.features.screen;
 
-import io.quern.core.boost.Metrics;
 import io.quern.core.boost.Objective;
-import io.quern.core.boost.Trial;
+import io.quern.core.boost.Targets;
+import io.quern.core.judge.Metrics;
 import io.quern.jobs.output.OutputTable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -14,85 +13,80 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** The held-out predictions, and their metrics fold by fold. */
+/** The held-out predictions, and their metrics fold by fold, beside those of a constant. */
 public final class Scores {
   private static final StructType SCHEMA =
       new StructType()
           .add("fold", DataTypes.StringType, false)
           .add("metric", DataTypes.StringType, false)
-          .add("value", DataTypes.DoubleType);
+          .add("value", DataTypes.DoubleType)
+          .add("constant", DataTypes.DoubleType);
 
-  /** One scored fold. Predictions are by output and then row, and an undefined metric is NaN. */
+  /**
+   * One scored fold.
+   *
+   * @param predictions by output and then row
+   * @param constant the scores of always predicting the mean of the model's training rows
+   */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Fold(
       String name,
       int[] rows,
-      double[] targets,
+      Targets truth,
       double[][] predictions,
-      Map<String, Double> metrics) {}
+      Map<Metric, Double> model,
+      Map<Metric, Double> constant) {}
 
-  public final Target target;
-  public final FoldRoles folds;
-  final List<CrossValidation.Fit> fits;
+  final Target target;
   final List<Fold> scored = new ArrayList<>();
 
-  public Scores(Target target, FoldRoles folds, List<CrossValidation.Fit> fits) {
+  public Scores(Target target, FoldRoles folds, List<Fit> fits) {
     this.target = target;
-    this.folds = folds;
-    this.fits = fits;
-    for (CrossValidation.Fit fit : fits) {
-      int[] predictedRows = folds.scoredRows(fit.fold());
-      for (int fold : folds.scoredBy(fit.fold())) {
-        int[] places =
-            IntStream.range(0, predictedRows.length)
-                .filter(i -> folds.foldOf(predictedRows[i]) == fold)
-                .toArray();
-        int[] rows = Arrays.stream(places).map(i -> predictedRows[i]).toArray();
-        double[] targets = Trial.pick(target.values, rows);
-        double[][] predictions =
-            Arrays.stream(fit.predictions())
-                .map(output -> Trial.pick(output, places))
-                .toArray(double[][]::new);
-        scored.add(
-            new Fold(folds.name(fold), rows, targets, predictions, metrics(targets, predictions)));
-      }
-    }
+    fits.stream().filter(Fit::isScored).forEach(fit -> add(fit, folds));
   }
 
-  /** The main one first. */
-  List<String> metricNames() {
-    return List.copyOf(scored.get(0).metrics.keySet());
+  /** The type of the column {@code prediction}. */
+  public static DataType predictionType(Objective objective) {
+    return objective == Objective.MULTICLASS
+        ? DataTypes.createArrayType(DataTypes.DoubleType, false)
+        : DataTypes.DoubleType;
   }
 
-  /** A metric's values in the folds that define it. */
-  public double[] values(String metric) {
-    return scored.stream()
-        .mapToDouble(fold -> fold.metrics.getOrDefault(metric, Double.NaN))
-        .filter(Double::isFinite)
-        .toArray();
+  /** One row's cell in that column. */
+  public static Object prediction(double[][] predictions, int row) {
+    return predictions.length == 1
+        ? (Object) predictions[0][row]
+        : Arrays.stream(predictions).mapToDouble(output -> output[row]).toArray();
   }
 
-  public OutputTable table() {
+  List<Metric> metrics() {
+    return Metric.of(target.objective);
+  }
+
+  /** The mean over the folds that define it. */
+  double mean(Metric metric, Function<Fold, Map<Metric, Double>> whose) {
+    return Metrics.meanOfDefined(
+        scored.stream()
+            .mapToDouble(fold -> whose.apply(fold).getOrDefault(metric, Double.NaN))
+            .toArray());
+  }
+
+  OutputTable table() {
     return OutputTable.onDriver("scores", SCHEMA, () -> scored.stream().flatMap(Scores::rows));
   }
 
   /** Ids are the given ones, or else the rows' numbers. */
-  public OutputTable predictions(CodedColumn ids) {
-    boolean several = target.objective == Objective.MULTICLASS;
+  OutputTable predictions(CodedColumn ids) {
     StructType schema =
         new StructType()
             .add("id", ids.rows() == 0 ? DataTypes.LongType : DataTypes.StringType, false)
             .add("fold", DataTypes.StringType, false)
             .add("target", DataTypes.DoubleType, false)
-            .add(
-                "prediction",
-                several
-                    ? DataTypes.createArrayType(DataTypes.DoubleType, false)
-                    : DataTypes.DoubleType,
-                false);
+            .add("prediction", predictionType(target.objective), false);
     Function<Fold, Stream<Row>> rows =
         fold ->
             IntStream.range(0, fold.rows.length)
@@ -101,35 +95,47 @@ public final class Scores {
                         RowFactory.create(
                             ids.rows() == 0 ? (Object) (long) fold.rows[i] : ids.get(fold.rows[i]),
                             fold.name,
-                            fold.targets[i],
-                            several
-                                ? Arrays.stream(fold.predictions)
-                                    .mapToDouble(output -> output[i])
-                                    .toArray()
-                                : fold.predictions[0][i]));
+                            fold.truth.value(i),
+                            prediction(fold.predictions, i)));
     return OutputTable.onDriver("predictions", schema, () -> scored.stream().flatMap(rows));
   }
 
-  private static Stream<Row> rows(Fold fold) {
-    return fold.metrics.entrySet().stream()
-        .map(
-            metric ->
-                RowFactory.create(
-                    fold.name,
-                    metric.getKey(),
-                    metric.getValue().isNaN() ? null : metric.getValue()));
+  private void add(Fit fit, FoldRoles folds) {
+    double[] means = target.truth.pick(folds.rows(fit.role().learned)).means(fit.model().options());
+    int[] predictedRows = folds.rows(fit.role().scored);
+    for (int fold : fit.role().scored) {
+      int[] places =
+          IntStream.range(0, predictedRows.length)
+              .filter(i -> folds.foldOf(predictedRows[i]) == fold)
+              .toArray();
+      int[] rows = Arrays.stream(places).map(i -> predictedRows[i]).toArray();
+      Targets truth = target.truth.pick(rows);
+      double[][] predictions =
+          Arrays.stream(fit.predictions())
+              .map(output -> Targets.pick(output, places))
+              .toArray(double[][]::new);
+      double[][] constant = new double[means.length][rows.length];
+      IntStream.range(0, means.length)
+          .forEach(output -> Arrays.fill(constant[output], means[output]));
+      scored.add(
+          new Fold(
+              folds.name(fold),
+              rows,
+              truth,
+              predictions,
+              Metric.all(target.objective, truth, predictions),
+              Metric.all(target.objective, truth, constant)));
+    }
   }
 
-  private Map<String, Double> metrics(double[] targets, double[][] predictions) {
-    Map<String, Double> metrics = new LinkedHashMap<>();
-    if (target.objective == Objective.REGRESSION) {
-      metrics.put("rmse", Metrics.rmse(targets, predictions[0]));
-      metrics.put("mae", Metrics.mae(targets, predictions[0]));
-    } else {
-      metrics.put("auc", Metrics.auc(targets, predictions));
-      metrics.put("logloss", Metrics.logLoss(targets, predictions));
-      metrics.put("accuracy", Metrics.accuracy(targets, predictions));
-    }
-    return metrics;
+  private static Stream<Row> rows(Fold fold) {
+    return fold.model.entrySet().stream()
+        .map(
+            score ->
+                RowFactory.create(
+                    fold.name,
+                    score.getKey().key(),
+                    Metric.orNull(score.getValue()),
+                    Metric.orNull(fold.constant.getOrDefault(score.getKey(), Double.NaN))));
   }
 }

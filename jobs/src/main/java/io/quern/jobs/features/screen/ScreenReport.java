@@ -1,9 +1,12 @@
 package io.quern.jobs.features.screen;
 
-import io.quern.core.boost.LeakFinder;
-import io.quern.core.boost.Metrics;
 import io.quern.core.boost.Objective;
-import io.quern.core.boost.Trial;
+import io.quern.core.boost.Targets;
+import io.quern.core.judge.LeakFinder;
+import io.quern.core.judge.Metrics;
+import io.quern.core.judge.Ranking;
+import io.quern.core.tune.Attempt;
+import io.quern.core.tune.Setting;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.report.Values;
@@ -11,80 +14,95 @@ import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** The page of a screen: leaks, scores, the ROC curve or residuals, and importance. */
+/** The page of a screen: leaks, importance, scores, curves or residuals, and the settings tried. */
 public final class ScreenReport {
-  /** More curves than this cannot be told apart. */
-  private static final int CURVES_SHOWN = 10;
-
-  private static final int FEATURES_SHOWN = 25;
-  private static final int LEAKS_SHOWN = 200;
-  private static final int ROC_STEPS = 200;
+  private static final int FEATURES_SHOWN = 20;
+  private static final int LINES_SHOWN = 200;
   private static final int RESIDUAL_BANDS = 25;
-
-  /** A band of this many rows gives no single row's value away. */
-  private static final int ROWS_IN_BAND = 20;
 
   private final Verdict verdict;
   private final Scores scores;
+  private final List<String> names;
+  private final Objective objective;
   private final Report report;
 
   // All scored rows together.
-  private final double[] targets;
+  private final Targets truth;
   private final double[][] predictions;
 
   private ScreenReport(Verdict verdict) {
     this.verdict = verdict;
-    scores = verdict.scores;
-    report = new Report("Predicting " + verdict.data.labels().columns.target);
-    targets =
-        scores.scored.stream().flatMapToDouble(fold -> Arrays.stream(fold.targets())).toArray();
-    predictions =
-        IntStream.range(0, scores.scored.get(0).predictions().length)
-            .mapToObj(
-                output ->
-                    scores.scored.stream()
-                        .flatMapToDouble(fold -> Arrays.stream(fold.predictions()[output]))
-                        .toArray())
-            .toArray(double[][]::new);
+    scores = verdict.scores();
+    names = verdict.data().layout().names();
+    objective = scores.target.objective;
+    report = new Report("Predicting " + verdict.data().labels().columns.target);
+    truth =
+        scores.target.truth.pick(
+            scores.scored.stream().flatMapToInt(fold -> Arrays.stream(fold.rows())).toArray());
+    predictions = new double[scores.scored.get(0).predictions().length][];
+    Arrays.setAll(
+        predictions,
+        output ->
+            scores.scored.stream()
+                .flatMapToDouble(fold -> Arrays.stream(fold.predictions()[output]))
+                .toArray());
   }
 
   public static Report of(Verdict verdict) {
     ScreenReport page = new ScreenReport(verdict);
     page.figures();
     page.leaks();
+    page.importance();
     page.scores();
-    if (verdict.scores.target.objective == Objective.REGRESSION) {
+    if (page.objective == Objective.REGRESSION) {
       page.residuals();
     } else {
-      page.roc();
+      page.curves();
     }
-    page.importance();
+    Optional.ofNullable(verdict.tuning()).ifPresent(page::trials);
     return page.report;
   }
 
   private void figures() {
-    for (String metric : scores.metricNames()) {
-      report.figure(Verdict.metricName(metric), orDash(Metrics.mean(scores.values(metric))));
-    }
+    scores
+        .metrics()
+        .forEach(
+            metric ->
+                report.figure(
+                    metric.label, Metric.orDash(scores.mean(metric, Scores.Fold::model))));
     report
-        .figure("Rows", verdict.data.table().rows())
-        .figure("Features", verdict.names.size())
-        .figure("Possible leaks", verdict.leaks.size());
+        .figure("Rows", verdict.data().table().rows())
+        .figure("Features", names.size())
+        .figure("Possible leaks", verdict.leaks().found.leaks().size());
   }
 
   private void leaks() {
+    Leaks leaks = verdict.leaks();
     String rule =
-        "Every feature is tried alone, and the %d most important in pairs, against a held-out %s of %s."
-            .formatted(
-                LeakFinder.PAIRED,
-                scores.target.objective == Objective.REGRESSION ? "R²" : "AUC",
-                LeakFinder.THRESHOLD);
-    if (verdict.leaks.isEmpty()) {
-      report.text("Leakage", rule + " None reaches it.");
+        "Every feature is tried alone, and the %d with the most gain in pairs, against a held-out %s of %s."
+            .formatted(LeakFinder.PAIRED, aloneMetric(), Values.show(leaks.found.threshold()));
+    if (leaks.found.leaks().isEmpty()) {
+      double[] alone = leaks.found.alone();
+      String nearest =
+          IntStream.range(0, alone.length)
+              .filter(feature -> !Double.isNaN(alone[feature]))
+              .boxed()
+              .max(Comparator.comparingDouble(feature -> alone[feature]))
+              .map(
+                  feature ->
+                      " The nearest alone is %s, at %s."
+                          .formatted(Texts.quote(names.get(feature)), Values.show(alone[feature])))
+              .orElse("");
+      report.text("Leakage", rule + " None reaches it." + nearest);
       return;
     }
     report.table(
@@ -92,87 +110,121 @@ public final class ScreenReport {
         rule
             + " These reach it. Drop any that is not known before the target is, and screen again.",
         List.of("Features", "Metric", "Held-out score"),
-        verdict.leaks.stream()
-            .limit(LEAKS_SHOWN)
+        leaks.found.leaks().stream()
+            .limit(LINES_SHOWN)
             .map(
                 leak ->
                     List.<Object>of(
-                        String.join(" with ", verdict.namesOf(leak)),
-                        Verdict.metricName(leak.metric()),
+                        String.join(" with ", leaks.namesOf(leak)),
+                        Leaks.metricName(leak),
                         leak.score()))
+            .toList());
+  }
+
+  private void importance() {
+    Importance importance = verdict.importance();
+    int[] top = importance.byPermutation().limit(FEATURES_SHOWN).toArray();
+    if (top.length == 0) {
+      return;
+    }
+    List<double[]> points = new ArrayList<>();
+    for (int rank = 0; rank < top.length; rank++) {
+      for (double rise : importance.rises(top[rank])) {
+        points.add(new double[] {rise, rank});
+      }
+    }
+    String rise = "Rise in " + (objective == Objective.REGRESSION ? "RMSE" : "log loss");
+    report.chart(
+        "Importance",
+        "How far the held-out loss rises when a feature's values are shuffled among the rows. The models use %s of %s."
+            .formatted(
+                Values.show(importance.byGain().count()), Texts.count(names.size(), "feature")),
+        Chart.rows(Arrays.stream(top).mapToObj(names::get).toList(), Chart.Axis.linear(rise))
+            .bars("Mean", Arrays.stream(top).mapToDouble(importance::rise).toArray())
+            .points("Each model", points.toArray(double[][]::new)));
+    report.table(
+        "Importance beside gain",
+        "Gain is measured on the training rows and favours features with many values. A feature with much gain and no rise is fitted noise.",
+        List.of("Feature", rise, "Share of gain, %", aloneMetric() + " alone"),
+        IntStream.concat(Arrays.stream(top), importance.byGain().limit(FEATURES_SHOWN / 2))
+            .distinct()
+            .mapToObj(
+                f ->
+                    List.of(
+                        names.get(f),
+                        importance.rise(f),
+                        100 * importance.share(f),
+                        Metric.orDash(verdict.leaks().found.alone()[f])))
             .toList());
   }
 
   private void scores() {
     List<String> header = new ArrayList<>(List.of("Fold", "Rows"));
-    scores.metricNames().forEach(metric -> header.add(Verdict.metricName(metric)));
+    scores.metrics().forEach(metric -> header.add(metric.label));
     List<List<Object>> rows = new ArrayList<>();
     for (Scores.Fold fold : scores.scored) {
-      List<Object> row = new ArrayList<>(List.of(fold.name(), fold.rows().length));
-      fold.metrics().values().forEach(value -> row.add(orDash(value)));
-      rows.add(row);
+      rows.add(
+          scoreRow(
+              fold.name(),
+              fold.rows().length,
+              metric -> fold.model().getOrDefault(metric, Double.NaN)));
     }
+    rows.add(scoreRow("Mean", truth.rows(), metric -> scores.mean(metric, Scores.Fold::model)));
+    rows.add(
+        scoreRow("A constant", truth.rows(), metric -> scores.mean(metric, Scores.Fold::constant)));
+    FoldRoles folds = verdict.folds();
     report.table(
         "Scores by fold",
-        "Each fold is scored by a model that did not learn from it. " + baseline(),
+        (folds.byTime
+                ? "Each fold is scored by a model of the earlier ones."
+                : "Each fold is scored by a model that did not learn from it.")
+            + " The constant always predicts the mean of the training rows."
+            + (truth.isWeighted() ? " Rows count by their weights." : "")
+            + (folds.purgedRows() > 0
+                ? " The fold 'purged', of %s, is left out."
+                    .formatted(Texts.count(folds.purgedRows(), "row"))
+                : ""),
         header,
         rows);
   }
 
-  /** What a model with no features would score. */
-  private String baseline() {
-    if (scores.target.objective == Objective.REGRESSION) {
-      return "Always predicting the mean gives an RMSE of %s."
-          .formatted(Values.show(Math.sqrt(Metrics.variance(targets))));
-    }
-    int[] sizes = new int[scores.target.classes.size()];
-    Arrays.stream(targets).forEach(target -> sizes[(int) target]++);
-    return "Always predicting the commonest class gives an accuracy of %s and an AUC of 0.5."
-        .formatted(Values.show(Arrays.stream(sizes).max().orElseThrow() / (double) targets.length));
+  private List<Object> scoreRow(String name, int rows, ToDoubleFunction<Metric> score) {
+    List<Object> row = new ArrayList<>(List.of(name, rows));
+    scores.metrics().forEach(metric -> row.add(Metric.orDash(score.applyAsDouble(metric))));
+    return row;
   }
 
-  private void roc() {
-    Chart chart =
-        Chart.plot(
-            Chart.Axis.linear("False positive rate"), Chart.Axis.linear("True positive rate"));
+  private void curves() {
     List<String> classes = scores.target.classes;
-    String text;
-    if (scores.target.objective == Objective.BINARY) {
-      text = "The positive class is %s.".formatted(Texts.quote(classes.get(1)));
+    int outputs = predictions.length;
+    Map<String, Ranking> pooled =
+        ClassCharts.byClass(
+            classes,
+            outputs,
+            output -> Ranking.of(truth, outputs == 1 ? 1 : output, predictions[output]));
+    if (outputs == 1) {
+      Map<String, Ranking> folds = new LinkedHashMap<>();
       scores.scored.stream()
-          .limit(CURVES_SHOWN)
+          .limit(ClassCharts.CURVES_SHOWN)
           .forEach(
               fold ->
-                  curve(chart, "Fold " + fold.name(), fold.targets(), 1, fold.predictions()[0]));
+                  folds.put(
+                      "Fold " + fold.name(), Ranking.of(fold.truth(), 1, fold.predictions()[0])));
+      ClassCharts.roc(
+          report,
+          ClassCharts.describe(classes, 1) + ClassCharts.firstOf(scores.scored.size()),
+          folds);
     } else {
-      text = "Each class against the rest, over all folds.";
-      for (int positive = 0; positive < Math.min(CURVES_SHOWN, classes.size()); positive++) {
-        curve(chart, classes.get(positive), targets, positive, predictions[positive]);
-      }
+      ClassCharts.roc(report, ClassCharts.describe(classes, outputs), pooled);
     }
-    int curves =
-        scores.target.objective == Objective.BINARY ? scores.scored.size() : classes.size();
-    text += curves > CURVES_SHOWN ? " The first %d curves are shown.".formatted(CURVES_SHOWN) : "";
-    report.chart("ROC curve", text, chart.guide("Chance", new double[][] {{0, 0}, {1, 1}}));
-  }
-
-  private static void curve(
-      Chart chart, String name, double[] targets, int positive, double[] chances) {
-    double[] rates = Metrics.roc(targets, positive, chances, ROC_STEPS);
-    if (!Double.isNaN(rates[0])) {
-      chart.line(
-          name,
-          IntStream.rangeClosed(0, ROC_STEPS)
-              .mapToObj(step -> new double[] {step / (double) ROC_STEPS, rates[step]})
-              .toArray(double[][]::new));
-    }
+    ClassCharts.calibration(report, pooled);
   }
 
   private void residuals() {
     double[] predicted = predictions[0];
-    int[] order = IntStream.range(0, targets.length).toArray();
+    int[] order = IntStream.range(0, truth.rows()).toArray();
     IntArrays.mergeSort(order, (a, b) -> Double.compare(predicted[a], predicted[b]));
-    int bands = Math.max(1, Math.min(RESIDUAL_BANDS, order.length / ROWS_IN_BAND));
+    int bands = Math.max(1, Math.min(RESIDUAL_BANDS, order.length / ClassCharts.ROWS_IN_BAND));
     double[][][] lines = new double[3][bands][];
     for (int band = 0; band < bands; band++) {
       int[] rows =
@@ -181,8 +233,8 @@ public final class ScreenReport {
               (int) ((long) band * order.length / bands),
               (int) ((band + 1L) * order.length / bands));
       double[] residuals =
-          Arrays.stream(rows).mapToDouble(row -> targets[row] - predicted[row]).toArray();
-      double x = Metrics.mean(Trial.pick(predicted, rows));
+          Arrays.stream(rows).mapToDouble(row -> truth.value(row) - predicted[row]).toArray();
+      double x = Metrics.mean(Targets.pick(predicted, rows));
       double mean = Metrics.mean(residuals);
       double spread = Math.sqrt(Metrics.variance(residuals));
       for (int line = 0; line < lines.length; line++) {
@@ -199,35 +251,47 @@ public final class ScreenReport {
             .guide("One deviation below", lines[0]));
   }
 
-  private void importance() {
-    int[] top = verdict.importance.used().limit(FEATURES_SHOWN).toArray();
-    if (top.length == 0) {
-      return;
+  private void trials(Tuning tuning) {
+    List<String> header =
+        new ArrayList<>(
+            List.of("Model", "Stage", "Outcome", Metric.loss(objective).label, "Rounds"));
+    header.addAll(
+        List.of(
+            "Rate",
+            "Leaves",
+            "Rows in leaf",
+            "L2",
+            "Features by tree",
+            "By node",
+            "Level smoothing",
+            "Levels in split"));
+    List<List<Object>> rows = new ArrayList<>();
+    for (Tuning.Trial trial : tuning.trials().stream().limit(LINES_SHOWN).toList()) {
+      Attempt attempt = trial.attempt();
+      List<Object> row =
+          new ArrayList<>(
+              List.of(
+                  Objects.requireNonNullElse(trial.fold(), "refit"),
+                  trial.stage(),
+                  trial.outcome()));
+      row.add(attempt == null ? "–" : attempt.loss());
+      row.add(
+          attempt == null
+              ? Tuning.value(trial.candidate(), Setting.NUM_ITERATIONS)
+              : attempt.bestRound());
+      Arrays.stream(Setting.values())
+          .filter(setting -> setting != Setting.NUM_ITERATIONS)
+          .forEach(setting -> row.add(Tuning.value(trial.candidate(), setting)));
+      rows.add(row);
     }
-    List<double[]> points = new ArrayList<>();
-    for (int rank = 0; rank < top.length; rank++) {
-      for (double share : verdict.importance.shares(top[rank])) {
-        points.add(new double[] {100 * share, rank});
-      }
-    }
-    report.chart(
-        "Importance",
-        "Each feature's share of the gain of all splits. The models use %s of %s."
-            .formatted(
-                Values.show(verdict.importance.used().count()),
-                Texts.count(verdict.names.size(), "feature")),
-        Chart.rows(
-                Arrays.stream(top).mapToObj(verdict.names::get).toList(),
-                Chart.Axis.linear("Share of gain, %"))
-            .bars(
-                "Mean",
-                Arrays.stream(top)
-                    .mapToDouble(feature -> 100 * verdict.importance.share(feature))
-                    .toArray())
-            .points("Each model", points.toArray(double[][]::new)));
+    report.table(
+        "Settings tried",
+        "Each model chose its settings on a part of its own training rows, so the scores above owe nothing to this search. The table trials has the settings under LightGBM's names.",
+        header,
+        rows);
   }
 
-  private static Object orDash(double value) {
-    return Double.isNaN(value) ? "–" : value;
+  private String aloneMetric() {
+    return objective == Objective.REGRESSION ? "R²" : "AUC";
   }
 }

@@ -1,6 +1,7 @@
 package io.quern.jobs.features.screen;
 
 import io.quern.core.boost.Objective;
+import io.quern.core.boost.Targets;
 import io.quern.core.flock.FeatureRow;
 import io.quern.jobs.input.table.LookAlikes;
 import io.quern.jobs.input.table.Spelling;
@@ -31,10 +32,17 @@ public final class Target {
   public final Objective objective;
   public final double[] values;
 
+  /** The values with their weights. */
+  final Targets truth;
+
   /** The name of each class. None for regression. */
   public final List<String> classes;
 
-  private Target(Objective objective, double[] values, List<String> classes) {
+  private Target(Objective objective, double[] values, List<String> classes, RowLabels labels) {
+    this.truth =
+        labels.weights.isEmpty()
+            ? Targets.of(values)
+            : Targets.weighted(values, labels.weights.toDoubleArray());
     this.objective = objective;
     this.values = values;
     this.classes = classes;
@@ -55,7 +63,7 @@ public final class Target {
                 .formatted(name));
       }
       return ofClasses(
-          context, name, labels.classes.distinct(), labels.classes.codes(), asked, positiveClass);
+          context, labels, labels.classes.distinct(), labels.classes.codes(), asked, positiveClass);
     }
     double[] numbers = labels.numbers.toDoubleArray();
     double[] distinct = distinct(numbers);
@@ -68,7 +76,7 @@ public final class Target {
             "The target %s has %d whole values, and is taken as a quantity. If they are classes, add --param objective=multiclass."
                 .formatted(name, distinct.length));
       }
-      return new Target(Objective.REGRESSION, numbers, List.of());
+      return new Target(Objective.REGRESSION, numbers, List.of(), labels);
     }
     String positive = positiveClass;
     if (positive != null && Spelling.isNumber(positive)) {
@@ -78,7 +86,7 @@ public final class Target {
         Arrays.stream(numbers).mapToInt(number -> Arrays.binarySearch(distinct, number)).toArray();
     return ofClasses(
         context,
-        name,
+        labels,
         Arrays.stream(distinct).mapToObj(FeatureRow::levelOf).toList(),
         codes,
         asked,
@@ -104,11 +112,12 @@ public final class Target {
 
   private static Target ofClasses(
       JobContext context,
-      String name,
+      RowLabels labels,
       List<String> spelled,
       int[] codes,
       @Nullable Objective asked,
       @Nullable String positive) {
+    String name = Texts.quote(labels.columns.target);
     UnaryOperator<String> canonical = canonicalNames(spelled);
     List<String> classes =
         spelled.stream().map(canonical).distinct().sorted(Spelling.NATURAL_ORDER).toList();
@@ -138,7 +147,10 @@ public final class Target {
     Objective objective =
         asked != null ? asked : classes.size() == 2 ? Objective.BINARY : Objective.MULTICLASS;
     return new Target(
-        objective, Arrays.stream(codes).mapToDouble(code -> classOfCode[code]).toArray(), classes);
+        objective,
+        Arrays.stream(codes).mapToDouble(code -> classOfCode[code]).toArray(),
+        classes,
+        labels);
   }
 
   private static List<String> againstTheRest(String name, List<String> classes, String positive) {

@@ -43,20 +43,18 @@ public record TrainingData(
       JobContext context,
       FeatureSource source,
       FeatureSource.Sample sample,
-      RowLabels.Columns columns,
-      int maxBin) {
+      LabelColumns columns,
+      int maxBin,
+      List<String> missing) {
     context.phase("Binning the rows");
     Binning binning = bins(sample, maxBin);
-    JavaRDD<SourceRow> examples = source.scan(sample.features(), columns.carried());
+    JavaRDD<SourceRow> examples = source.scan(sample.features(), binning, columns.carried());
     try (BinnedInput<RowLabels> input =
         new BinnedInput<>(examples, binning, () -> new RowLabels(columns))) {
       FlockPlan plan = FlockPlan.find(binning, input.conflicts());
       long tableBytes = FlockTable.bytes(plan, input.conflicts(), input.rows());
       requireRoom(
-          context,
-          input.rows(),
-          tableBytes,
-          (columns.id == null ? 0 : 1) + (columns.group == null ? 0 : 1));
+          context, input.rows(), tableBytes, (columns.id == null ? 0 : 1) + columns.groups.length);
 
       context.phase("Packing the rows");
       List<Part> parts =
@@ -71,7 +69,7 @@ public record TrainingData(
       FlockTable table = FlockTable.of(plan, parts.stream().map(Part::rows).toList());
       long hotCells = IntStream.range(0, binning.features()).mapToLong(input::hotRows).sum();
       return new TrainingData(
-          new FeaturePlan(sample.features(), plan), table, labels, tableBytes, hotCells);
+          new FeaturePlan(sample.features(), plan, missing), table, labels, tableBytes, hotCells);
     }
   }
 

@@ -1,139 +1,144 @@
 package io.quern.jobs.features.screen;
 
-import io.quern.core.boost.LeakFinder;
-import io.quern.core.boost.Metrics;
+import io.quern.jobs.features.binning.BinCounts;
+import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.output.OutputTable;
-import io.quern.jobs.report.Values;
-import io.quern.jobs.run.JobContext;
-import io.quern.jobs.run.Texts;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/** What a screen found, as its tables, models, summary and warnings. */
-public final class Verdict {
+/**
+ * What a screen found, as its tables, models and summary.
+ *
+ * @param tuning null if no settings were searched
+ */
+public record Verdict(
+    TrainingData data,
+    FoldRoles folds,
+    List<Fit> fits,
+    Scores scores,
+    Importance importance,
+    Leaks leaks,
+    @Nullable Tuning tuning) {
+  // The summary's keys that predict reads.
+  public static final String CLASSES = "classes";
+  public static final String ID_COLUMN = "id_column";
+  public static final String MEAN_WEIGHT = "mean_weight";
+
   private static final StructType MASKS =
       new StructType()
           .add("fold", DataTypes.StringType, false)
           .add("tree", DataTypes.IntegerType, false)
           .add("features", DataTypes.createArrayType(DataTypes.IntegerType, false), false);
 
-  /** More warnings than this would bury the others. The report lists every leak. */
-  private static final int LEAKS_WARNED = 10;
-
   private static final int TOP_FEATURES = 5;
 
-  public final TrainingData data;
-  public final Scores scores;
-  public final Importance importance;
-  final List<LeakFinder.Leak> leaks;
-  public final List<String> names;
-
-  public Verdict(
-      TrainingData data, Scores scores, Importance importance, List<LeakFinder.Leak> leaks) {
-    this.data = data;
-    this.scores = scores;
-    this.importance = importance;
-    this.leaks = leaks;
-    this.names = data.layout().names();
+  /** The file of a fold's model, or given null, of the refit. */
+  public static String modelFile(@Nullable String fold) {
+    return fold == null ? "models/refit.txt" : "models/fold-" + OutputFile.safeName(fold) + ".txt";
   }
 
-  /** Each model in LightGBM's text format, by the name of its fold. */
+  /** The folds' models in LightGBM's text format, by the names of their folds. */
   public Map<String, String> models() {
     Map<String, String> models = new LinkedHashMap<>();
-    scores.fits.forEach(
-        fit -> models.put(scores.folds.name(fit.fold()), fit.model().toLightGbm(names)));
+    fits.stream()
+        .filter(Fit::isScored)
+        .forEach(fit -> models.put(Objects.requireNonNull(fit.role().name), text(fit)));
     return Collections.unmodifiableMap(models);
   }
 
-  /** The figures of the manifest's summary. A metric there is its mean over the folds. */
+  public Optional<String> refit() {
+    return fits.stream().filter(fit -> !fit.isScored()).findFirst().map(this::text);
+  }
+
+  public List<OutputFile> files() {
+    return fits.stream()
+        .map(fit -> OutputFile.text(modelFile(fit.role().name), out -> out.write(text(fit))))
+        .toList();
+  }
+
+  /** A metric is its mean over the folds. */
   public Map<String, Object> summary() {
+    List<String> names = data.layout().names();
+    Target target = scores.target;
     Map<String, Object> summary = new LinkedHashMap<>();
     summary.put("rows", data.table().rows());
+    if (folds.purgedRows() > 0) {
+      summary.put("purged_rows", folds.purgedRows());
+    }
+    if (target.truth.isWeighted()) {
+      summary.put(MEAN_WEIGHT, target.truth.totalWeight() / target.truth.rows());
+    }
+    Optional.ofNullable(data.labels().columns.id).ifPresent(id -> summary.put(ID_COLUMN, id));
     summary.put("features", names.size());
     summary.put("flocks", data.layout().plan().flocks());
-    summary.put("objective", scores.target.objective.name().toLowerCase(Locale.ROOT));
-    if (!scores.target.classes.isEmpty()) {
-      summary.put("classes", scores.target.classes);
+    summary.put("objective", target.objective.name().toLowerCase(Locale.ROOT));
+    if (!target.classes.isEmpty()) {
+      summary.put(CLASSES, target.classes);
     }
     summary.put("folds", scores.scored.size());
-    for (String metric : scores.metricNames()) {
-      if (scores.values(metric).length > 0) {
-        summary.put(metric, Metrics.mean(scores.values(metric)));
-      }
-    }
+    scores
+        .metrics()
+        .forEach(
+            metric -> putDefined(summary, metric.key(), scores.mean(metric, Scores.Fold::model)));
+    scores.metrics().stream()
+        .filter(metric -> metric != Metric.AUC)
+        .forEach(
+            metric ->
+                putDefined(
+                    summary,
+                    "constant_" + metric.key(),
+                    scores.mean(metric, Scores.Fold::constant)));
     summary.put(
-        "top_features", importance.used().limit(TOP_FEATURES).mapToObj(names::get).toList());
-    summary.put("leaks", leaks.stream().map(this::namesOf).toList());
+        "top_by_permutation",
+        importance
+            .byPermutation()
+            .filter(f -> importance.rise(f) > 0)
+            .limit(TOP_FEATURES)
+            .mapToObj(names::get)
+            .toList());
+    summary.put(
+        "top_features", importance.byGain().limit(TOP_FEATURES).mapToObj(names::get).toList());
+    summary.put("leaks", leaks.found.leaks().stream().map(leaks::namesOf).toList());
     return Collections.unmodifiableMap(summary);
   }
 
   public List<OutputTable> tables() {
-    return List.of(
-        scores.table(),
-        scores.predictions(data.labels().ids),
-        importance.table(names),
-        maskTable(),
-        data.layout().table());
+    Stream<OutputTable> always =
+        Stream.of(
+            scores.table(),
+            scores.predictions(data.labels().ids),
+            importance.table(data.layout().names(), leaks.found.alone()),
+            OutputTable.onDriver(
+                "masks", MASKS, () -> fits.stream().filter(Fit::isScored).flatMap(Verdict::masks)),
+            data.layout().table(),
+            BinCounts.table(data.table(), folds.learnedRows()));
+    return Stream.concat(always, Stream.ofNullable(tuning).map(Tuning::table)).toList();
   }
 
-  List<String> namesOf(LeakFinder.Leak leak) {
-    return leak.features().stream().map(names::get).toList();
+  private String text(Fit fit) {
+    return fit.model().toLightGbm(data.layout().names());
   }
 
-  static String metricName(String metric) {
-    return switch (metric) {
-      case "r2" -> "R²";
-      case "rank_r2" -> "R² on ranks";
-      case "logloss" -> "Log loss";
-      case "accuracy" -> "Accuracy";
-      default -> metric.toUpperCase(Locale.ROOT);
-    };
+  private static Stream<Row> masks(Fit fit) {
+    return IntStream.range(0, fit.model().trees())
+        .mapToObj(tree -> RowFactory.create(fit.role().name, tree, fit.model().mask(tree)));
   }
 
-  public OutputTable maskTable() {
-    Function<CrossValidation.Fit, Stream<Row>> rows =
-        fit ->
-            IntStream.range(0, fit.model().trees())
-                .mapToObj(
-                    tree ->
-                        RowFactory.create(
-                            scores.folds.name(fit.fold()), tree, fit.model().mask(tree)));
-    return OutputTable.onDriver("masks", MASKS, () -> scores.fits.stream().flatMap(rows));
-  }
-
-  public void warn(JobContext context) {
-    for (LeakFinder.Leak leak : leaks.subList(0, Math.min(LEAKS_WARNED, leaks.size()))) {
-      context.warn(
-          "Possible leak: %s predicts the target with a held-out %s of %s. Check that it is known before the target is."
-              .formatted(
-                  namesOf(leak).stream().map(Texts::quote).collect(Collectors.joining(" with ")),
-                  metricName(leak.metric()),
-                  Values.show(leak.score())));
-    }
-    if (leaks.size() > LEAKS_WARNED) {
-      context.warn(
-          "There are %d possible leaks in all. The summary lists them.".formatted(leaks.size()));
-    }
-    int undefined = scores.scored.size() - scores.values(scores.metricNames().get(0)).length;
-    if (undefined > 0) {
-      context.warn(
-          "AUC is undefined in %s with only one class, and its mean leaves those out."
-              .formatted(Texts.count(undefined, "fold")));
-    }
-    if (importance.used().findAny().isEmpty()) {
-      context.warn(
-          "No model found a split, so each predicts a constant. On a small table, lower --param min_data_in_leaf.");
+  private static void putDefined(Map<String, Object> summary, String key, double score) {
+    if (Double.isFinite(score)) {
+      summary.put(key, score);
     }
   }
 }

@@ -1,7 +1,10 @@
 /**
  * Cross-validated boosting. {@code TrainingData} is the packed table on the driver, with the {@code
- * RowLabels} from which the {@code Target} and the {@code FoldRoles} are made. {@code
- * CrossValidation} trains a model in each task. {@code Scores} and {@code Importance} judge them,
- * and make up the {@code Verdict} that {@code ScreenReport} shows.
+ * RowLabels} of the {@code LabelColumns}. From those come the {@code Target}, the {@code RowGroups}
+ * and the {@code RowFolds}, whose {@code FoldRoles} say what each model learns from. {@code
+ * Workers} run the tasks: first any {@code Tuning}, then a {@code Fit} for each model.
+ *
+ * <p>{@code Scores}, {@code Importance} and {@code Leaks} make up the {@code Verdict}, which {@code
+ * Cautions} warns of and {@code ScreenReport} shows.
  */
 package io.quern.jobs.features.screen;

@@ -9,18 +9,35 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the user said about columns, in the terms that both jobs share. */
-public final class FeatureChoice {
-  public @Nullable String id;
-  public List<String> drop = List.of();
-  public List<String> categorical = List.of();
-  public List<String> numeric = List.of();
-  public List<String> missing = List.of();
-  public long seed;
+/**
+ * What the user said about columns, in the terms that the jobs share.
+ *
+ * @param missingByValue whether the numbers in {@code missing} match other spellings of themselves,
+ *     as they do except under a plan that does not record them
+ */
+public record FeatureChoice(
+    @Nullable String id,
+    List<String> drop,
+    List<String> categorical,
+    List<String> numeric,
+    List<String> missing,
+    boolean missingByValue,
+    long seed) {
+
+  /** With an earlier run's spellings of missing beside these. */
+  public FeatureChoice adding(List<String> earlier, boolean byValue) {
+    List<String> all = Stream.concat(earlier.stream(), missing.stream()).distinct().toList();
+    return new FeatureChoice(id, drop, categorical, numeric, all, byValue, seed);
+  }
+
+  Sentinels sentinels() {
+    return Sentinels.among(missingByValue ? missing : List.of());
+  }
 
   /** Every column that the user named, by which a header is found. */
   public List<String> named(Stream<@Nullable String> others) {
@@ -37,7 +54,10 @@ public final class FeatureChoice {
    * @param columns the input's columns; naming a vector column names all its features
    */
   public List<Feature> select(
-      List<Feature> candidates, List<String> columns, Collection<String> reserved) {
+      List<Feature> candidates,
+      List<String> columns,
+      Collection<String> reserved,
+      Function<Feature, ReadAs> asCategory) {
     List<String> names =
         Stream.concat(columns.stream(), Feature.names(candidates).stream()).distinct().toList();
     Predicate<Feature> dropped = matcher(ColumnNames.resolve(names, drop));
@@ -57,9 +77,12 @@ public final class FeatureChoice {
             "Two features are named %s. Rename one of them."
                 .formatted(Texts.quote(feature.name())));
       }
-      boolean isCategory =
-          category.test(feature) || (feature.categorical() && !number.test(feature));
-      features.add(new Feature(feature.name(), feature.column(), feature.index(), isCategory));
+      features.add(
+          category.test(feature)
+              ? feature.read(asCategory.apply(feature))
+              : number.test(feature) && feature.categorical()
+                  ? feature.read(ReadAs.NUMBER)
+                  : feature);
     }
     if (features.isEmpty()) {
       throw JobFailure.badInput(

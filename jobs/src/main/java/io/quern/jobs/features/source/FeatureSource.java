@@ -1,12 +1,18 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.BinFinder;
+import io.quern.core.flock.Binning;
+import io.quern.core.flock.FeatureRow;
+import io.quern.core.flock.Recount;
 import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.types.StructType;
 
@@ -16,21 +22,46 @@ public interface FeatureSource {
    * The features, and what one pass over all rows found of their values.
    *
    * @param sampledAs each feature's number in the finder
+   * @param idLike the features that look like ids
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and it may be a million long.
-  record Sample(List<Feature> features, BinFinder finder, int[] sampledAs) {}
+  record Sample(List<Feature> features, BinFinder finder, int[] sampledAs, List<Feature> idLike) {}
 
   /** The columns that can be carried. */
   StructType columns();
 
   /** Takes every column that is not reserved or dropped as features, and samples them. */
-  Sample sample(FeatureChoice choice, Collection<String> reserved);
+  Sample sample(Collection<String> reserved);
 
-  /** Reads these features, which may be an earlier run's, and these columns. */
-  JavaRDD<SourceRow> scan(List<Feature> features, List<String> carried);
+  /** Reads these features for these bins, which may be an earlier run's, and these columns. */
+  JavaRDD<SourceRow> scan(List<Feature> features, Binning binning, List<String> carried);
 
   /** Why a text column that is over 90% numbers is not numeric. */
   Optional<String> whyNotNumeric(String column);
+
+  /** Fills a row of features, in a task. */
+  interface Filler<T> extends BiConsumer<T, FeatureRow>, Serializable {}
+
+  /** Reads the rows once more, if repeated rows may have misled the finder's sample. */
+  static <T> void recount(BinFinder finder, Supplier<JavaRDD<T>> rows, Filler<T> filler) {
+    Recount doubts = new Recount(finder);
+    if (doubts.isNeeded()) {
+      rows.get()
+          .mapPartitions(
+              part -> {
+                Recount counts = new Recount(doubts);
+                FeatureRow values = new FeatureRow();
+                while (part.hasNext()) {
+                  values.clear();
+                  filler.accept(part.next(), values);
+                  counts.add(values);
+                }
+                return List.of(counts).iterator();
+              })
+          .treeReduce(Recount::merge)
+          .applyTo(finder);
+    }
+  }
 
   static JobFailure noRows() {
     return JobFailure.badInput("The input has no rows.");

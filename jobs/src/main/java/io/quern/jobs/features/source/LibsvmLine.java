@@ -37,6 +37,7 @@ final class LibsvmLine {
   }
 
   private final String[] missing;
+  private final Sentinels sentinels;
   private String line = "";
   private int at;
 
@@ -46,8 +47,9 @@ final class LibsvmLine {
   int[] indices = new int[16];
   double[] values = new double[16];
 
-  /** Values with these spellings are missing, as {@code nan} is. */
-  LibsvmLine(List<String> missing) {
+  /** Values with these spellings or values are missing, as {@code nan} is. */
+  LibsvmLine(List<String> missing, Sentinels sentinels) {
+    this.sentinels = sentinels;
     this.missing = missing.toArray(String[]::new);
   }
 
@@ -83,6 +85,13 @@ final class LibsvmLine {
     }
   }
 
+  /** Adds the cells to a row, as the features that their indices number. */
+  void fill(FeatureRow row) {
+    for (int i = 0; i < size; i++) {
+      row.add(indices[i], values[i]);
+    }
+  }
+
   private int index() throws Malformed {
     int start = at;
     long index = 0;
@@ -102,6 +111,11 @@ final class LibsvmLine {
   }
 
   private double number(String complaint) throws Malformed {
+    double number = spelledNumber(complaint);
+    return sentinels.matches(number) ? Double.NaN : number;
+  }
+
+  private double spelledNumber(String complaint) throws Malformed {
     int start = at;
     for (String spelling : missing) {
       if (line.startsWith(spelling, start) && tokenEnd(start) == start + spelling.length()) {

@@ -30,11 +30,11 @@ public final class LibsvmReader implements SourceRow, Closeable {
   private List<String> carried = List.of();
   private long number = -1;
 
-  LibsvmReader(Storage storage, ReadOptions options, List<Piece> pieces) {
+  LibsvmReader(Storage storage, ReadOptions options, Sentinels sentinels, List<Piece> pieces) {
     this.storage = storage;
     this.options = options;
     this.pieces = pieces.iterator();
-    this.parsed = new LibsvmLine(options.missing());
+    this.parsed = new LibsvmLine(options.missing(), sentinels);
   }
 
   /** The rows, numbered from {@code firstNumber}. */

@@ -1,6 +1,7 @@
 package io.quern.jobs.features.source;
 
 import io.quern.core.flock.BinFinder;
+import io.quern.core.flock.Binning;
 import io.quern.core.flock.FeatureRow;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Piece;
@@ -34,6 +35,7 @@ public final class LibsvmSource implements FeatureSource {
   private final JobContext context;
   private final ReadOptions options;
   private final List<String> names;
+  private final FeatureChoice choice;
   private final List<List<Piece>> tasks;
 
   /** The rows of each task, once some pass has counted them. */
@@ -43,7 +45,7 @@ public final class LibsvmSource implements FeatureSource {
   private static final class Findings implements Serializable {
     private static final long serialVersionUID = 1;
 
-    public final BinFinder finder;
+    final BinFinder finder;
     final Map<Integer, Long> rowsOfTask = new TreeMap<>();
     int firstIndex = 1;
     int lastIndex = -1;
@@ -57,9 +59,7 @@ public final class LibsvmSource implements FeatureSource {
       long rows = 0;
       for (LibsvmLine line = reader.next(); line != null; line = reader.next(), rows++) {
         row.clear();
-        for (int i = 0; i < line.size; i++) {
-          row.add(line.indices[i], line.values[i]);
-        }
+        line.fill(row);
         finder.add(row);
         if (line.size > 0) {
           firstIndex = Math.min(firstIndex, line.indices[0]);
@@ -81,7 +81,12 @@ public final class LibsvmSource implements FeatureSource {
 
   /** The names are those of the features from the first index on, or none. */
   public LibsvmSource(
-      JobContext context, List<InputFile> files, ReadOptions options, List<String> names) {
+      JobContext context,
+      List<InputFile> files,
+      ReadOptions options,
+      List<String> names,
+      FeatureChoice choice) {
+    this.choice = choice;
     this.context = context;
     this.options = options;
     this.names = names;
@@ -94,8 +99,8 @@ public final class LibsvmSource implements FeatureSource {
   }
 
   @Override
-  public Sample sample(FeatureChoice choice, Collection<String> reserved) {
-    long seed = choice.seed;
+  public Sample sample(Collection<String> reserved) {
+    long seed = choice.seed();
     Findings found =
         readers()
             .mapPartitionsWithIndex(
@@ -118,16 +123,26 @@ public final class LibsvmSource implements FeatureSource {
             .mapToObj(
                 i ->
                     new Feature(
-                        names.isEmpty() ? "f" + (first + i) : names.get(i), null, first + i, false))
+                        names.isEmpty() ? "f" + (first + i) : names.get(i),
+                        null,
+                        first + i,
+                        ReadAs.NUMBER))
             .toList();
-    List<Feature> features = choice.select(all, List.of(COLUMNS.fieldNames()), List.of());
-    return new Sample(features, found.finder, features.stream().mapToInt(Feature::index).toArray());
+    List<Feature> features =
+        choice.select(all, List.of(COLUMNS.fieldNames()), List.of(), feature -> ReadAs.CODE);
+    FeatureSource.recount(
+        found.finder,
+        () -> readers().flatMap(reader -> Tasks.until(reader::next)),
+        LibsvmLine::fill);
+    return new Sample(
+        features, found.finder, features.stream().mapToInt(Feature::index).toArray(), List.of());
   }
 
   @Override
-  public JavaRDD<SourceRow> scan(List<Feature> features, List<String> carried) {
+  public JavaRDD<SourceRow> scan(List<Feature> features, Binning binning, List<String> carried) {
     if (features.get(0).column() != null) {
-      throw JobFailure.usage("The plan was made from a table, and the input is LIBSVM.");
+      throw JobFailure.usage(
+          "The earlier run's plan was made from a table, and the input is LIBSVM.");
     }
     int[] featureOfIndex = new int[features.get(features.size() - 1).index() + 1];
     Arrays.fill(featureOfIndex, LibsvmReader.NO_FEATURE);
@@ -168,7 +183,8 @@ public final class LibsvmSource implements FeatureSource {
   private JavaRDD<LibsvmReader> readers() {
     Storage storage = context.storage();
     ReadOptions reading = options;
+    Sentinels sentinels = choice.sentinels();
     return Tasks.each(context, tasks)
-        .map(pieces -> Tasks.closeAtEnd(new LibsvmReader(storage, reading, pieces)));
+        .map(pieces -> Tasks.closeAtEnd(new LibsvmReader(storage, reading, sentinels, pieces)));
   }
 }

@@ -1,7 +1,11 @@
 /**
- * Reads an input as sparse rows of features. A {@code FeatureSource} is a {@code TableSource}, with
- * a {@code CellReader} for each column, or a {@code LibsvmSource}, whose {@code LibsvmReader}
- * parses each {@code LibsvmLine}. It first samples the {@code Feature}s that the user's {@code
- * FeatureChoice} leaves, and then scans them as {@code SourceRow}s.
+ * Reads an input as sparse rows of features. A {@code FeatureSource} first samples the {@code
+ * Feature}s that the user's {@code FeatureChoice} leaves, and then scans them as {@code
+ * SourceRow}s.
+ *
+ * <p>{@code LibsvmSource} has a {@code LibsvmReader} parse each {@code LibsvmLine}. {@code
+ * TableSource} has a {@code RowReader}, with a {@code ValueReader} or a {@code VectorReader} for
+ * each column. Its {@code TableSample} gathers {@code ColumnEvidence}, which settles each feature's
+ * {@code ReadAs}, and {@code ColumnDoubts} warns of what is left.
  */
 package io.quern.jobs.features.source;

@@ -22,7 +22,7 @@ public final class LibsvmFuzzer {
   private LibsvmFuzzer() {}
 
   public static void fuzzerTestOneInput(byte[] bytes) {
-    agree(new LibsvmLine(List.of("?")), new String(bytes, UTF_8));
+    agree(new LibsvmLine(List.of("?"), Sentinels.among(List.of())), new String(bytes, UTF_8));
   }
 
   /** Returns whether the line is a valid row. */

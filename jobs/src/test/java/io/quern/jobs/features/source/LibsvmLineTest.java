@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LibsvmLineTest {
   private static final String DAMAGE = " \t:#.-+eE09?xné\u0000";
 
-  private final LibsvmLine parser = new LibsvmLine(List.of("?"));
+  private final LibsvmLine parser = new LibsvmLine(List.of("?"), Sentinels.among(List.of()));
 
   @Test
   void readsEveryPartOfALine() throws LibsvmLine.Malformed {

@@ -1,4 +1,4 @@
-package io.quern.core.boost;
+package io.quern.core.judge;
 
 import io.quern.core.flock.Bins;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -58,22 +58,12 @@ final class SingleFeatures {
 
   private static double auc(double[] scores, double[] hits, double[] rows) {
     int[] order = IntStream.range(0, scores.length).toArray();
-    IntArrays.mergeSort(order, (a, b) -> Double.compare(scores[a], scores[b]));
-    double pairs = 0;
-    double allHits = 0;
-    double allMisses = 0;
-    for (int from = 0, to = 0; from < order.length; from = to) {
-      double tiedHits = 0;
-      double tiedMisses = 0;
-      for (; to < order.length && scores[order[to]] == scores[order[from]]; to++) {
-        tiedHits += hits[order[to]];
-        tiedMisses += rows[order[to]] - hits[order[to]];
-      }
-      pairs += tiedHits * (allMisses + tiedMisses / 2);
-      allHits += tiedHits;
-      allMisses += tiedMisses;
+    IntArrays.mergeSort(order, (a, b) -> Double.compare(scores[b], scores[a]));
+    Ranking ranking = new Ranking((long) Arrays.stream(rows).sum());
+    for (int bin : order) {
+      ranking.add(scores[bin], hits[bin], rows[bin] - hits[bin]);
     }
-    return pairs / (allHits * allMisses);
+    return ranking.auc();
   }
 
   /** A bin with no training rows takes the mean of the numbers below it, or else of all rows. */

@@ -1,5 +1,7 @@
-package io.quern.core.boost;
+package io.quern.core.judge;
 
+import io.quern.core.boost.BoostOptions;
+import io.quern.core.boost.Objective;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,13 +11,13 @@ import java.util.stream.IntStream;
 
 /**
  * Finds features that give the target away: any one feature, or a pair among the most important,
- * whose held-out AUC or R², averaged over the trials, reaches {@link #THRESHOLD}.
+ * whose held-out AUC or R², averaged over the trials, reaches a threshold.
  *
  * <p>Every feature is tried alone, because the second copy of a leak has no importance. The probes
  * have settings of their own, so a weak or slow main model changes nothing but the ranking.
  */
 public final class LeakFinder {
-  public static final double THRESHOLD = 0.99;
+  public static final double DEFAULT_THRESHOLD = 0.99;
 
   /** Features that are tried in pairs. */
   public static final int PAIRED = 10;
@@ -23,16 +25,26 @@ public final class LeakFinder {
   /** Enough to measure a score near 1 to three places. */
   private static final int PROBE_ROWS = 20_000;
 
-  /** A quick probe of a leak scores well above this; most honest tables stop here. */
-  private static final double QUICK_THRESHOLD = 0.95;
+  /**
+   * A quick probe of a leak comes well within this of the threshold; most honest tables stop here.
+   */
+  private static final double QUICK_MARGIN = 0.04;
 
   /** The features, the name of the metric and its mean. */
   public record Leak(List<Integer> features, String metric, double score) {}
 
+  /**
+   * The leaks, and by feature its held-out AUC or R² alone, which is NaN if no trial defines it.
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Findings(List<Leak> leaks, double[] alone, double threshold) {}
+
+  private final double threshold;
   private final List<Trial> trials;
   private final BoostOptions options;
 
-  private LeakFinder(List<Trial> trials, BoostOptions options) {
+  private LeakFinder(List<Trial> trials, BoostOptions options, double threshold) {
+    this.threshold = threshold;
     this.trials = trials;
     this.options = options;
   }
@@ -43,19 +55,21 @@ public final class LeakFinder {
    * @param ranked features by falling importance
    * @param options only the objective is read
    */
-  public static List<Leak> find(List<Trial> trials, int[] ranked, BoostOptions options) {
-    LeakFinder finder = new LeakFinder(trials, options);
-    List<Leak> leaks = finder.singles();
+  public static Findings find(
+      List<Trial> trials, int[] ranked, BoostOptions options, double threshold) {
+    LeakFinder finder = new LeakFinder(trials, options, threshold);
+    double[] alone = finder.meanOverTrials(finder::scoresAlone);
+    List<Leak> leaks = finder.singles(alone);
     List<Integer> leaking = leaks.stream().map(leak -> leak.features().get(0)).toList();
     leaks.addAll(
         finder.pairs(
             Arrays.stream(ranked).limit(PAIRED).filter(f -> !leaking.contains(f)).toArray()));
-    return leaks;
+    return new Findings(leaks, alone, threshold);
   }
 
   /** As many of these rows as a probe needs, evenly spaced in each class so that none is lost. */
   public static int[] thin(int[] rows, double[] targets, BoostOptions options) {
-    boolean regression = options.objective == Objective.REGRESSION;
+    boolean regression = options.objective() == Objective.REGRESSION;
     int classes = regression ? 1 : Math.max(2, options.outputs());
     int[] sizes = new int[classes];
     for (int row : rows) {
@@ -74,23 +88,33 @@ public final class LeakFinder {
     return kept.build().toArray();
   }
 
-  private List<Leak> singles() {
+  private double[] scoresAlone(Trial trial) {
+    SingleFeatures singles = new SingleFeatures(trial);
+    return options.objective() == Objective.REGRESSION
+        ? singles.r2(target -> target)
+        : classScores(singles);
+  }
+
+  private List<Leak> singles(double[] alone) {
     List<Leak> leaks = new ArrayList<>();
-    if (options.objective != Objective.REGRESSION) {
-      addSingles(leaks, metric(), trial -> classScores(new SingleFeatures(trial)));
-      return leaks;
+    addSingles(leaks, metric(), alone);
+    if (options.objective() == Objective.REGRESSION) {
+      // A copy of a long-tailed target can miss the threshold, as its top bin holds most variance.
+      double[] ranks =
+          meanOverTrials(trial -> new SingleFeatures(trial).r2(rank(trial.trainTargets)));
+      leaks.forEach(known -> ranks[known.features().get(0)] = 0);
+      addSingles(leaks, "rank_r2", ranks);
     }
-    addSingles(leaks, metric(), trial -> new SingleFeatures(trial).r2(target -> target));
-    // A copy of a long-tailed target can miss the threshold, as its top bin holds most variance.
-    addSingles(leaks, "rank_r2", trial -> new SingleFeatures(trial).r2(rank(trial.trainTargets)));
     return leaks;
   }
 
-  private void addSingles(List<Leak> leaks, String metric, Function<Trial, double[]> scorer) {
-    double[] scores = columnMeans(trials.stream().map(scorer).toList());
-    leaks.forEach(known -> scores[known.features().get(0)] = 0);
+  private double[] meanOverTrials(Function<Trial, double[]> scorer) {
+    return columnMeans(trials.stream().map(scorer).toList());
+  }
+
+  private void addSingles(List<Leak> leaks, String metric, double[] scores) {
     for (int feature = 0; feature < scores.length; feature++) {
-      if (scores[feature] >= THRESHOLD) {
+      if (scores[feature] >= threshold) {
         leaks.add(new Leak(List.of(feature), metric, scores[feature]));
       }
     }
@@ -98,9 +122,9 @@ public final class LeakFinder {
 
   private double[] classScores(SingleFeatures singles) {
     IntStream classes =
-        options.objective == Objective.BINARY
+        options.objective() == Objective.BINARY
             ? IntStream.of(1)
-            : IntStream.range(0, options.classes);
+            : IntStream.range(0, options.outputs());
     return columnMeans(classes.mapToObj(singles::auc).toList());
   }
 
@@ -115,8 +139,9 @@ public final class LeakFinder {
         int[] pair = {features[i], features[j]};
         if (looksLeaky(pair)) {
           double score =
-              mean(trials.stream().mapToDouble(t -> t.project(pair).score(thorough)).toArray());
-          if (score >= THRESHOLD) {
+              Metrics.meanOfDefined(
+                  trials.stream().mapToDouble(t -> t.project(pair).score(thorough)).toArray());
+          if (score >= threshold) {
             leaks.add(new Leak(List.of(pair[0], pair[1]), metric(), score));
           }
         }
@@ -133,20 +158,20 @@ public final class LeakFinder {
             .filter(score -> !Double.isNaN(score))
             .findFirst()
             .orElse(0)
-        >= QUICK_THRESHOLD;
+        >= threshold - QUICK_MARGIN;
   }
 
   // Small leaves fit a formula closely, and the penalty keeps large steps on rare classes stable.
   private BoostOptions.Builder probe() {
     return BoostOptions.builder()
-        .objective(options.objective)
-        .numClass(options.classes)
+        .objective(options.objective())
+        .numClass(Math.max(2, options.outputs()))
         .minDataInLeaf(5)
         .lambdaL2(1);
   }
 
   private String metric() {
-    return options.objective == Objective.REGRESSION ? "r2" : "auc";
+    return options.objective() == Objective.REGRESSION ? "r2" : "auc";
   }
 
   private static DoubleUnaryOperator rank(double[] targets) {
@@ -159,12 +184,9 @@ public final class LeakFinder {
 
   private static double[] columnMeans(List<double[]> rows) {
     return IntStream.range(0, rows.get(0).length)
-        .mapToDouble(column -> mean(rows.stream().mapToDouble(row -> row[column]).toArray()))
+        .mapToDouble(
+            column ->
+                Metrics.meanOfDefined(rows.stream().mapToDouble(row -> row[column]).toArray()))
         .toArray();
-  }
-
-  /** The mean of the scores that are defined. */
-  private static double mean(double[] scores) {
-    return Metrics.mean(Arrays.stream(scores).filter(score -> !Double.isNaN(score)).toArray());
   }
 }

@@ -1,10 +1,13 @@
-package io.quern.core.boost;
+package io.quern.core.judge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quern.core.boost.LeakFinder.Leak;
+import io.quern.core.boost.BoostOptions;
+import io.quern.core.boost.Objective;
+import io.quern.core.boost.Targets;
 import io.quern.core.flock.FlockTable;
 import io.quern.core.flock.Tables;
+import io.quern.core.judge.LeakFinder.Leak;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -67,10 +70,26 @@ class LeakFinderTest {
     int[] kept = LeakFinder.thin(IntStream.range(0, targets.length).toArray(), targets, binary);
 
     assertThat(kept).hasSize(10_000 + 101);
-    assertThat(Arrays.stream(Trial.pick(targets, kept)).sum()).isEqualTo(101);
+    assertThat(Arrays.stream(Targets.pick(targets, kept)).sum()).isEqualTo(101);
+  }
+
+  @Test
+  void aLowerThresholdFindsWhatTheScoresAloneShow() {
+    ToDoubleFunction<double[]> nearly = row -> row[2] + 0.35 * row[4] > 0.675 ? 1 : 0;
+    LeakFinder.Findings found = find(Objective.BINARY, nearly, 0.95);
+
+    assertThat(found.alone()[2]).isBetween(0.95, 0.99);
+    assertThat(found.alone()[0]).isBetween(0.4, 0.6);
+    assertThat(found.leaks()).extracting(Leak::features).containsExactly(List.of(2));
+    assertThat(leaks(Objective.BINARY, nearly)).isEmpty();
   }
 
   private List<Leak> leaks(Objective objective, ToDoubleFunction<double[]> target) {
+    return find(objective, target, LeakFinder.DEFAULT_THRESHOLD).leaks();
+  }
+
+  private LeakFinder.Findings find(
+      Objective objective, ToDoubleFunction<double[]> target, double threshold) {
     FlockTable table = Tables.pack(rows);
     double[] targets = Arrays.stream(rows).mapToDouble(target).toArray();
     Trial trial =
@@ -80,6 +99,6 @@ class LeakFinderTest {
             IntStream.range(0, 1_500).toArray(),
             IntStream.range(1_500, 2_000).toArray());
     BoostOptions options = BoostOptions.builder().objective(objective).numClass(3).build();
-    return LeakFinder.find(List.of(trial), new int[] {0, 1, 2, 3}, options);
+    return LeakFinder.find(List.of(trial), new int[] {0, 1, 2, 3}, options, threshold);
   }
 }

@@ -14,18 +14,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes a model in version 4 of LightGBM's text format. */
-final class LightGbmText {
+final class LightGbmWriter {
   private static final Pattern UNSAFE = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_.-]");
 
   // The parts of a decision_type.
-  private static final int CATEGORICAL = 1;
-  private static final int MISSING_GOES_LEFT = 2;
+  static final int CATEGORICAL = 1;
+  static final int MISSING_GOES_LEFT = 2;
   private static final int MISSING_IS_NAN = 8;
 
   private final Model model;
   private final StringBuilder text = new StringBuilder();
 
-  LightGbmText(Model model) {
+  LightGbmWriter(Model model) {
     this.model = model;
   }
 
@@ -87,7 +87,7 @@ final class LightGbmText {
     list("split_feature", Arrays.stream(tree.rules).map(rule -> rule.feature));
     numbers("split_gain", tree.gains);
     list("threshold", thresholds.stream());
-    list("decision_type", Arrays.stream(tree.rules).map(LightGbmText::decisionType));
+    list("decision_type", Arrays.stream(tree.rules).map(LightGbmWriter::decisionType));
     list("left_child", Arrays.stream(tree.left).boxed());
     list("right_child", Arrays.stream(tree.right).boxed());
     numbers("leaf_value", tree.leafValues);
@@ -135,7 +135,7 @@ final class LightGbmText {
   }
 
   private void numbers(String key, double[] values) {
-    list(key, Arrays.stream(values).mapToObj(LightGbmText::number));
+    list(key, Arrays.stream(values).mapToObj(LightGbmWriter::number));
   }
 
   private void list(String key, Stream<?> values) {

@@ -1,7 +1,10 @@
-package io.quern.core.boost;
+package io.quern.core.judge;
 
+import io.quern.core.boost.BoostOptions;
+import io.quern.core.boost.Booster;
+import io.quern.core.boost.Objective;
+import io.quern.core.boost.Targets;
 import io.quern.core.flock.FlockTable;
-import java.util.Arrays;
 
 /** Rows to learn from and rows to be scored on, with their targets. */
 public final class Trial {
@@ -21,14 +24,9 @@ public final class Trial {
   public static Trial of(FlockTable table, double[] targets, int[] trainRows, int[] testRows) {
     return new Trial(
         table.select(trainRows),
-        pick(targets, trainRows),
+        Targets.pick(targets, trainRows),
         table.select(testRows),
-        pick(targets, testRows));
-  }
-
-  /** The values at these rows. */
-  public static double[] pick(double[] values, int[] rows) {
-    return Arrays.stream(rows).mapToDouble(row -> values[row]).toArray();
+        Targets.pick(targets, testRows));
   }
 
   Trial project(int[] features) {
@@ -38,8 +36,8 @@ public final class Trial {
   /** The held-out R² or AUC of a model trained with these options. */
   double score(BoostOptions options) {
     double[][] predicted = Booster.train(train, trainTargets, options).predict(test);
-    return options.objective == Objective.REGRESSION
-        ? Metrics.r2(testTargets, predicted[0])
-        : Metrics.auc(testTargets, predicted);
+    return options.objective() == Objective.REGRESSION
+        ? Metrics.r2(Targets.of(testTargets), predicted[0])
+        : Metrics.auc(Targets.of(testTargets), predicted);
   }
 }

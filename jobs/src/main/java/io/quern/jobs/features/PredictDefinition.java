@@ -1,0 +1,162 @@
+package io.quern.jobs.features;
+
+import io.quern.jobs.entry.JobDefinition;
+import io.quern.jobs.entry.Outcome;
+import io.quern.jobs.entry.Sources;
+import io.quern.jobs.features.binning.BinCounts;
+import io.quern.jobs.features.binning.KeptCells;
+import io.quern.jobs.features.predict.Appraisal;
+import io.quern.jobs.features.predict.PredictReport;
+import io.quern.jobs.features.predict.Predictor;
+import io.quern.jobs.features.predict.StoredScreen;
+import io.quern.jobs.features.predict.TargetReader;
+import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.option.Option;
+import io.quern.jobs.option.Options;
+import io.quern.jobs.output.EarlierRun;
+import io.quern.jobs.output.OutputTable;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.TaskCounters;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scores new rows with the models of a {@code screen} run. Executors read, bin and predict them in
+ * one pass as the table is written, and hold a thousand rows at a time.
+ */
+public final class PredictDefinition implements JobDefinition {
+  static final Option<String> MODEL =
+      Option.run("model", "The screen run whose models, bins and reading are used.").required();
+  static final Option<String> FOLD =
+      Option.text(
+          "fold",
+          "NAME",
+          "Use this fold's model. Default: that of screen --refit, or else the mean of all.");
+  static final Option<String> ID =
+      Option.column(
+          "id",
+          "Names each row. Default: screen's --id if the input has it, or else the row's number.");
+  static final Option<List<String>> KEEP =
+      Option.columns("keep", "Copy these columns beside the predictions.");
+  static final Option<String> TARGET =
+      Option.column(
+          "target",
+          "Score the predictions against this. Default: screen's --target if the input has it.");
+  static final Option<Boolean> NO_TARGET =
+      Option.flag(
+          "no-target", "Do not score the predictions, as when the targets are placeholders.");
+
+  @Override
+  public String name() {
+    return "predict";
+  }
+
+  @Override
+  public String description() {
+    return "Scores new rows with the models of a screen run, and shows how far they have drifted.";
+  }
+
+  @Override
+  public List<Option<?>> options() {
+    return List.of(MODEL, FOLD, ID, KEEP, TARGET, NO_TARGET, FeatureFlags.MISSING);
+  }
+
+  @Override
+  public void check(Options options) {
+    if (options.has(TARGET) && options.get(NO_TARGET)) {
+      throw JobFailure.usage("Give --target or --no-target, not both.");
+    }
+  }
+
+  @Override
+  public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
+    EarlierRun run = sources.earlierRun(MODEL, ScreenDefinition.NAME);
+    List<String> modelFiles = StoredScreen.choose(run, options.find(FOLD));
+    FeatureFlags.Located located = FeatureFlags.locate(sources.input(), options, sources);
+    return () -> {
+      StoredScreen screen = StoredScreen.read(run, modelFiles);
+      Optional<long[][]> counts = BinCounts.read(run);
+      List<Feature> features = screen.plan().features();
+      FeatureSource source =
+          located.open(
+              screen.plan().reading(FeatureFlags.choice(options), run),
+              Stream.concat(
+                  Stream.of(features.get(0).column(), options.find(TARGET)),
+                  options.get(KEEP).stream()));
+
+      String id = column(source, ID, options.find(ID), screen.idColumn());
+      List<String> kept = source.resolve(options.get(KEEP));
+      String target =
+          options.get(NO_TARGET)
+              ? null
+              : column(source, TARGET, options.find(TARGET), run.option(TARGET.name()));
+      String weight =
+          target == null
+              ? null
+              : column(
+                  source,
+                  ScreenDefinition.WEIGHT,
+                  null,
+                  run.option(ScreenDefinition.WEIGHT.name()));
+      boolean againstTheRest = !run.option(ScreenDefinition.POSITIVE.name()).isEmpty();
+      Predictor predictor =
+          new Predictor(
+              screen,
+              id != null,
+              kept.size(),
+              target == null
+                  ? null
+                  : new TargetReader(target, weight, screen.classes(), againstTheRest));
+      StructType schema =
+          KeptCells.schema(
+              id,
+              kept.stream().map(source.columns()::apply).toList(),
+              List.of(predictor.field()),
+              List.of());
+
+      context.phase("Predicting");
+      List<String> carried =
+          Stream.of(
+                  Stream.ofNullable(id),
+                  kept.stream(),
+                  Stream.ofNullable(target),
+                  Stream.ofNullable(weight))
+              .flatMap(names -> names)
+              .toList();
+      TaskCounters<Row> rows =
+          TaskCounters.over(
+              source.scan(features, screen.plan().plan().binning(), carried),
+              predictor.counters(),
+              predictor);
+      Supplier<Appraisal> appraisal = () -> new Appraisal(screen, counts, predictor, rows.totals());
+      return Outcome.later(
+              () -> findings(context, appraisal.get(), run.option(ScreenDefinition.TARGET)))
+          .table(OutputTable.onExecutors(Predictor.TABLE, schema, rows::rdd))
+          .table(Appraisal.driftTable(appraisal));
+    };
+  }
+
+  private static Outcome.Findings findings(JobContext context, Appraisal appraisal, String target) {
+    appraisal.warn(context);
+    return new Outcome.Findings(appraisal.summary(), () -> PredictReport.of(appraisal, target));
+  }
+
+  /** The column that the user gave, or else the one that the run had if the input has it. */
+  private static @Nullable String column(
+      FeatureSource source, Option<String> option, @Nullable String given, List<String> earlier) {
+    List<String> columns = List.of(source.columns().fieldNames());
+    if (given == null && (earlier.isEmpty() || !ColumnNames.allFound(columns, earlier))) {
+      return null;
+    }
+    return source.column(option.toString(), given == null ? earlier.get(0) : given);
+  }
+}

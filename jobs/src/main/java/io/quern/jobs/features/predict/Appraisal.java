@@ -1,0 +1,143 @@
+package io.quern.jobs.features.predict;
+
+import io.quern.core.judge.Drift;
+import io.quern.core.judge.Metrics;
+import io.quern.core.judge.Ranking;
+import io.quern.core.judge.RunningScores;
+import io.quern.jobs.features.screen.Metric;
+import io.quern.jobs.features.screen.Verdict;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.output.OutputTable;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** What the tasks counted, as the scores of the predictions and the shift of each feature. */
+public final class Appraisal {
+  public static final String DRIFT = "drift";
+
+  final StoredScreen screen;
+  final long rows;
+  final long scoredRows;
+
+  /** None if no row has a target. */
+  final Map<Metric, Double> scores = new EnumMap<>(Metric.class);
+
+  final List<Ranking> rankings;
+
+  /** By feature. */
+  final List<Shift> shifts;
+
+  private final Predictor predictor;
+  private final long[] counters;
+
+  /** Takes the training rows by feature and bin, where the run stored them. */
+  public Appraisal(
+      StoredScreen screen, Optional<long[][]> before, Predictor predictor, long[] counters) {
+    this.screen = screen;
+    this.predictor = predictor;
+    this.counters = counters;
+    rows = predictor.rows(counters);
+    if (rows == 0) {
+      throw FeatureSource.noRows();
+    }
+    double[] shares = screen.shares();
+    shifts =
+        IntStream.range(0, shares.length)
+            .mapToObj(
+                f ->
+                    Shift.of(
+                        f,
+                        screen.plan(),
+                        shares[f],
+                        before.map(counts -> counts[f]).orElse(null),
+                        predictor.rowsByBin(counters, f)))
+            .toList();
+    scoredRows = predictor.scores.rows(counters);
+    rankings =
+        scoredRows == 0 || screen.classes().isEmpty()
+            ? List.of()
+            : predictor.scores.rankings(counters);
+    if (scoredRows > 0) {
+      Metric.of(screen.options().objective()).forEach(metric -> scores.put(metric, score(metric)));
+    }
+  }
+
+  /** The table {@code drift} of an appraisal that is made when it is first needed. */
+  public static OutputTable driftTable(Supplier<Appraisal> appraisal) {
+    return OutputTable.onDriver(
+        DRIFT, Shift.SCHEMA, () -> appraisal.get().shifts.stream().map(Shift::row));
+  }
+
+  public Map<String, Object> summary() {
+    Map<String, Object> summary = new LinkedHashMap<>();
+    summary.put("rows", rows);
+    summary.put("models", screen.files());
+    if (!screen.classes().isEmpty()) {
+      summary.put(Verdict.CLASSES, screen.classes());
+    }
+    summary.put("scored_rows", scoredRows);
+    scores.entrySet().stream()
+        .filter(score -> Double.isFinite(score.getValue()))
+        .forEach(score -> summary.put(score.getKey().key(), score.getValue()));
+    summary.put("drifted", names(shift -> shift.drift().isLarge()));
+    summary.put("unseen_levels", shifts.stream().mapToLong(Shift::unlistedRows).sum());
+    summary.put("new_missing", names(Shift::isNewlyMissing));
+    summary.put("ignored_cells", predictor.ignoredCells(counters));
+    return summary;
+  }
+
+  /** Warns only of features that the models use. */
+  public void warn(JobContext context) {
+    List<String> drifted = names(shift -> shift.isUsed() && shift.drift().isLarge());
+    if (!drifted.isEmpty()) {
+      context.warn(
+          "The new rows differ much from the training rows, with a PSI over %s, in %s. See the table drift, and screen again on recent rows."
+              .formatted(Drift.LARGE, Texts.quoteAll(drifted)));
+    }
+    // With no counts to compare, only a feature that has lost most of its values stands out.
+    List<String> unread =
+        names(
+            shift ->
+                shift.isUsed()
+                    && Double.isNaN(shift.unlistedBefore())
+                    && shift.unlistedShare() > 0.5);
+    if (!unread.isEmpty()) {
+      context.warn(
+          "Most rows have a level that the models do not list in %s. Check that it is spelled as it was."
+              .formatted(Texts.quoteAll(unread)));
+    }
+    long foreign = predictor.foreignTargets(counters);
+    if (foreign > 0 && predictor.target != null) {
+      context.warn(
+          "The target %s is %s in %s, which the scores leave out. If it holds no targets, add --no-target."
+              .formatted(
+                  Texts.quote(predictor.target.column),
+                  screen.classes().isEmpty() ? "not a number" : "none of the models' classes",
+                  Texts.count(foreign, "row")));
+    }
+  }
+
+  private List<String> names(Predicate<Shift> test) {
+    return shifts.stream().filter(test).map(Shift::name).toList();
+  }
+
+  private double score(Metric metric) {
+    RunningScores running = predictor.scores;
+    return switch (metric) {
+      case AUC -> Metrics.meanOfClasses(rankings, Ranking::auc);
+      case AVERAGE_PRECISION -> Metrics.meanOfClasses(rankings, Ranking::averagePrecision);
+      case LOGLOSS -> running.logLoss(counters);
+      case ACCURACY -> running.accuracy(counters);
+      case RMSE -> running.rmse(counters);
+      case MAE -> running.mae(counters);
+    };
+  }
+}

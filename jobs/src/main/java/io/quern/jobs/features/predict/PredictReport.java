@@ -1,0 +1,125 @@
+package io.quern.jobs.features.predict;
+
+import io.quern.core.judge.Ranking;
+import io.quern.jobs.features.screen.ClassCharts;
+import io.quern.jobs.features.screen.Metric;
+import io.quern.jobs.report.Chart;
+import io.quern.jobs.report.Report;
+import io.quern.jobs.run.Texts;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The page of a prediction: its scores, if the target is known, and how the features have moved.
+ */
+public final class PredictReport {
+  private static final int FEATURES_SHOWN = 20;
+  private static final int LINES_SHOWN = 200;
+
+  private PredictReport() {}
+
+  public static Report of(Appraisal found, String target) {
+    Report report = new Report("Predictions of " + target);
+    found.scores.forEach((metric, score) -> report.figure(metric.label, Metric.orDash(score)));
+    report.figure("Rows", found.rows).figure("Models", found.screen.models().size());
+    report.figure(
+        "Features with a large shift",
+        found.shifts.stream().filter(shift -> shift.drift().isLarge()).count());
+    drift(report, found.shifts);
+    strangers(report, found.shifts);
+    scores(report, found);
+    return report;
+  }
+
+  private static void drift(Report report, List<Shift> shifts) {
+    if (Double.isNaN(shifts.get(0).drift().psi())) {
+      report.text(
+          "Drift",
+          "That screen run has no table counts to compare the new rows with. Screen again to measure drift.");
+      return;
+    }
+    List<Shift> top =
+        shifts.stream()
+            .sorted(Comparator.comparingDouble(shift -> -shift.drift().psi()))
+            .limit(FEATURES_SHOWN)
+            .toList();
+    report.chart(
+        "Drift",
+        "The population stability index (PSI) says how far a feature's rows have moved between its bins since training. Under 0.1 is little, and over 0.25 is much. Few rows raise it by chance.",
+        Chart.rows(
+                top.stream()
+                    .map(shift -> shift.name() + (shift.isUsed() ? "" : " (not used)"))
+                    .toList(),
+                Chart.Axis.linear("PSI"))
+            .bars("PSI", top.stream().mapToDouble(shift -> shift.drift().psi()).toArray()));
+  }
+
+  private static void strangers(Report report, List<Shift> shifts) {
+    String heading = "Unseen levels and new missing values";
+    List<List<Object>> rows =
+        shifts.stream()
+            .filter(
+                shift ->
+                    shift.unlistedRows() > 0
+                        || (shift.missingRows() > 0 && !(shift.missingBefore() > 0)))
+            .sorted(Comparator.comparingDouble(shift -> -shift.gainShare()))
+            .limit(LINES_SHOWN)
+            .map(
+                shift ->
+                    List.of(
+                        shift.name(),
+                        percent(shift.gainShare()),
+                        percent(shift.unlistedShare()),
+                        percent(shift.unlistedBefore()),
+                        percent(shift.missingShare()),
+                        percent(shift.missingBefore())))
+            .toList();
+    if (rows.isEmpty()) {
+      report.text(heading, "There are none.");
+      return;
+    }
+    report.table(
+        heading,
+        "As percentages of the rows. The models treat a level that was unseen, or too rare to be listed, as missing. Where no training row was missing, a missing number counts as zero.",
+        List.of(
+            "Feature",
+            "Share of gain, %",
+            "Unseen levels",
+            "In training",
+            "Missing",
+            "In training"),
+        rows);
+  }
+
+  private static void scores(Report report, Appraisal found) {
+    if (found.scores.isEmpty()) {
+      report.text("Scores", "No row has a target, so the predictions are not scored.");
+      return;
+    }
+    report.table(
+        "Scores",
+        "On the %s with a target. Rows that the models learned from flatter them."
+            .formatted(Texts.count(found.scoredRows, "row")),
+        List.of("Metric", "These rows", "Held out in screen"),
+        found.scores.entrySet().stream()
+            .map(
+                score ->
+                    List.of(
+                        score.getKey().label,
+                        Metric.orDash(score.getValue()),
+                        Metric.orDash(found.screen.figure(score.getKey().key()))))
+            .toList());
+    if (!found.rankings.isEmpty()) {
+      List<String> classes = found.screen.classes();
+      Map<String, Ranking> rankings =
+          ClassCharts.byClass(classes, found.rankings.size(), found.rankings::get);
+      ClassCharts.roc(report, ClassCharts.describe(classes, found.rankings.size()), rankings);
+      ClassCharts.calibration(report, rankings);
+    }
+  }
+
+  private static Object percent(double share) {
+    return Metric.orDash(100 * share);
+  }
+}

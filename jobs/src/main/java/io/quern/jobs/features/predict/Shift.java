@@ -1,0 +1,95 @@
+package io.quern.jobs.features.predict;
+
+import io.quern.core.flock.Bins;
+import io.quern.core.judge.Drift;
+import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.screen.Metric;
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one feature's new rows differ from the training rows: a row of the table {@code drift}. What
+ * needs the training rows' counts is NaN for a run that did not store them.
+ *
+ * @param gainShare its share of the models' gain, which is 0 if they never use it
+ * @param unlistedRows the new rows with a level that the bins do not list
+ */
+record Shift(
+    int feature,
+    String name,
+    double gainShare,
+    Drift drift,
+    long rows,
+    long unlistedRows,
+    double unlistedBefore,
+    long missingRows,
+    double missingBefore) {
+  static final StructType SCHEMA =
+      new StructType()
+          .add("feature", DataTypes.IntegerType, false)
+          .add("name", DataTypes.StringType, false)
+          .add("psi", DataTypes.DoubleType)
+          .add("gain_share", DataTypes.DoubleType, false)
+          .add("unseen_levels", DataTypes.LongType, false)
+          .add("unseen_share", DataTypes.DoubleType, false)
+          .add("unseen_share_before", DataTypes.DoubleType)
+          .add("missing", DataTypes.LongType, false)
+          .add("missing_share", DataTypes.DoubleType, false)
+          .add("missing_share_before", DataTypes.DoubleType)
+          .add("new_missing", DataTypes.BooleanType);
+
+  static Shift of(
+      int feature, FeaturePlan plan, double gainShare, long @Nullable [] before, long[] after) {
+    Bins bins = plan.bins(feature);
+    int unlisted = bins.missing() - 1;
+    IntToDoubleFunction shareBefore =
+        bin -> before == null ? Double.NaN : before[bin] / (double) Arrays.stream(before).sum();
+    return new Shift(
+        feature,
+        plan.features().get(feature).name(),
+        gainShare,
+        before == null ? new Drift(Double.NaN, Double.NaN) : Drift.of(bins, before, after),
+        Arrays.stream(after).sum(),
+        bins.isCategorical() ? after[unlisted] : 0,
+        bins.isCategorical() ? shareBefore.applyAsDouble(unlisted) : 0,
+        after[bins.missing()],
+        shareBefore.applyAsDouble(bins.missing()));
+  }
+
+  boolean isUsed() {
+    return gainShare > 0;
+  }
+
+  /** Whether it is missing in new rows, and was in no training row. */
+  boolean isNewlyMissing() {
+    return missingRows > 0 && missingBefore == 0;
+  }
+
+  double unlistedShare() {
+    return unlistedRows / (double) rows;
+  }
+
+  double missingShare() {
+    return missingRows / (double) rows;
+  }
+
+  Row row() {
+    return RowFactory.create(
+        feature,
+        name,
+        Metric.orNull(drift.psi()),
+        gainShare,
+        unlistedRows,
+        unlistedShare(),
+        Metric.orNull(unlistedBefore),
+        missingRows,
+        missingShare(),
+        Metric.orNull(missingBefore),
+        Double.isNaN(missingBefore) ? null : isNewlyMissing());
+  }
+}

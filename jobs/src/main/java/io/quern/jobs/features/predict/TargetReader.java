@@ -1,0 +1,60 @@
+package io.quern.jobs.features.predict;
+
+import io.quern.core.boost.Booster;
+import io.quern.core.flock.FeatureRow;
+import io.quern.jobs.features.source.SourceRow;
+import io.quern.jobs.input.table.Spelling;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a new row's target as the number or class that the models know it by. */
+public final class TargetReader implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** The target is not known yet, which is no mistake. */
+  static final double MISSING = Double.NaN;
+
+  /** The target is a class that the models have never seen, or no number. */
+  static final double FOREIGN = Double.POSITIVE_INFINITY;
+
+  final String column;
+  final @Nullable String weight;
+  private final HashMap<String, Integer> numberOfClass = new HashMap<>();
+  private final boolean againstTheRest;
+
+  /** Under {@code --positive}, every other class is class 0. */
+  public TargetReader(
+      String column, @Nullable String weight, List<String> classes, boolean againstTheRest) {
+    this.column = column;
+    this.weight = weight;
+    this.againstTheRest = againstTheRest;
+    classes.forEach(name -> numberOfClass.put(name, numberOfClass.size()));
+  }
+
+  double read(SourceRow row, int cell) {
+    Object value = row.value(cell);
+    if (value == null
+        || (value instanceof String text && (text.isEmpty() || Spelling.isMissing(text)))) {
+      return MISSING;
+    }
+    double number =
+        value instanceof Number given
+            ? given.doubleValue()
+            : Spelling.isNumber(value.toString()) ? Spelling.toDouble(value.toString()) : FOREIGN;
+    if (Double.isNaN(number) || numberOfClass.isEmpty()) {
+      return Math.abs(number) > Booster.MAX_TARGET ? FOREIGN : number;
+    }
+    // Its column may have been of another type then, so each way of naming a class is tried.
+    String spelled = String.valueOf(row.text(cell));
+    Integer found = numberOfClass.get(spelled);
+    if (found == null) {
+      found = numberOfClass.get(number == FOREIGN ? value.toString() : FeatureRow.levelOf(number));
+    }
+    if (found == null && !Double.isNaN(Spelling.indicator(spelled))) {
+      found = numberOfClass.get(FeatureRow.levelOf(Spelling.indicator(spelled)));
+    }
+    return found != null ? found : againstTheRest ? 0 : FOREIGN;
+  }
+}

@@ -1,0 +1,108 @@
+package io.quern.jobs.features.screen;
+
+import io.quern.core.judge.LeakFinder;
+import io.quern.jobs.features.source.Feature;
+import io.quern.jobs.features.source.FeatureSource;
+import io.quern.jobs.input.table.LookAlikes;
+import io.quern.jobs.report.Values;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The warnings of {@code screen}: of its features and rows before training, and of its verdict
+ * after.
+ */
+public final class Cautions {
+  /** More warnings than this would bury the others. The report lists every leak. */
+  private static final int LEAKS_WARNED = 10;
+
+  private Cautions() {}
+
+  public static void ofFeatures(JobContext context, FeatureSource.Sample sample) {
+    for (Feature feature : sample.idLike()) {
+      context.warn(
+          "%s looks like an id, and is taken as a feature. Name it with --id or --drop, or with %s if it is meant as a feature."
+              .formatted(
+                  Texts.quote(feature.name()),
+                  feature.categorical() ? "--categorical" : "--numeric"));
+    }
+  }
+
+  public static void ofRows(JobContext context, TrainingData data) {
+    RowLabels labels = data.labels();
+    if (labels.columns.fold == null && data.layout().names().contains("fold")) {
+      context.warn(
+          "The column 'fold' is taken as a feature. To score on those folds, add --fold-column fold.");
+    }
+    int repeated = labels.ids.rows() - labels.ids.distinct().size();
+    if (repeated > 0 && labels.groups.length == 0) {
+      context.warn(
+          "An earlier row's id is repeated in %s. If rows with one id belong together, name it with --group."
+              .formatted(Texts.count(repeated, "row")));
+    }
+    for (int column = 0; column < labels.groups.length; column++) {
+      List<String> ids = labels.groups[column].distinct();
+      long[] rows = new long[ids.size()];
+      Arrays.stream(labels.groups[column].codes()).forEach(id -> rows[id]++);
+      LookAlikes.checkIds(
+          context,
+          labels.columns.groups[column],
+          IntStream.range(0, rows.length).toArray(),
+          ids::get,
+          rows);
+    }
+    LookAlikes.checkNames(context, labels.folds.distinct(), "fold name");
+  }
+
+  /** The advice says what to do about models that are worse than a constant. */
+  public static void ofVerdict(JobContext context, Verdict verdict, String advice) {
+    ofLeaks(context, verdict.leaks());
+    Scores scores = verdict.scores();
+    long undefined =
+        scores.scored.stream()
+            .filter(fold -> fold.model().getOrDefault(Metric.AUC, 0.0).isNaN())
+            .count();
+    if (undefined > 0) {
+      context.warn(
+          "AUC is undefined in %s with only one class, and its mean leaves those out."
+              .formatted(Texts.count(undefined, "fold")));
+    }
+    Metric loss = Metric.loss(scores.target.objective);
+    double model = scores.mean(loss, Scores.Fold::model);
+    double constant = scores.mean(loss, Scores.Fold::constant);
+    if (verdict.importance().byGain().findAny().isEmpty()) {
+      context.warn(
+          "No model found a split, so each predicts a constant. On a small table, lower --param min_data_in_leaf.");
+    } else if (model > constant) {
+      context.warn(
+          "The models are worse than a constant: their %s is %s, against %s. %s"
+              .formatted(
+                  loss == Metric.RMSE ? "RMSE" : "log loss",
+                  Values.show(model),
+                  Values.show(constant),
+                  advice));
+    }
+  }
+
+  private static void ofLeaks(JobContext context, Leaks leaks) {
+    List<LeakFinder.Leak> all = leaks.found.leaks();
+    for (LeakFinder.Leak leak : all.subList(0, Math.min(LEAKS_WARNED, all.size()))) {
+      context.warn(
+          "Possible leak: %s predicts the target with a held-out %s of %s. Check that it is known before the target is."
+              .formatted(
+                  leaks.namesOf(leak).stream()
+                      .map(Texts::quote)
+                      .collect(Collectors.joining(" with ")),
+                  Leaks.metricName(leak),
+                  Values.show(leak.score())));
+    }
+    if (all.size() > LEAKS_WARNED) {
+      context.warn(
+          "There are %d possible leaks in all. The summary lists them.".formatted(all.size()));
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.quern.jobs.features.screen;
+
+import java.util.Arrays;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/**
+ * The rows that must stay in one fold: those that share a value in any group column, however
+ * indirectly.
+ */
+public final class RowGroups {
+  private static final int NONE = -1;
+
+  /** Groups are numbered by their first rows. With no group column, each row is one. */
+  final int[] ofRow;
+
+  final int count;
+  private final CodedColumn[] columns;
+
+  public RowGroups(RowLabels labels, int rows) {
+    columns =
+        labels.columns.groupsAreOneKey
+            ? new CodedColumn[] {joined(labels.groups, rows)}
+            : labels.groups;
+    // A forest in which each row points to an earlier row of its group.
+    int[] earlier = IntStream.range(0, rows).toArray();
+    for (CodedColumn column : columns) {
+      tie(column, earlier);
+    }
+    ofRow = new int[rows];
+    int groups = 0;
+    for (int row = 0; row < rows; row++) {
+      ofRow[row] = earlier[row] == row ? groups++ : ofRow[earlier[row]];
+    }
+    count = groups;
+  }
+
+  /** "group" or "row". */
+  String noun() {
+    return columns.length == 0 ? "row" : "group";
+  }
+
+  /** One of the ids of a row that has any. */
+  String idOf(int row) {
+    return Arrays.stream(columns)
+        .map(column -> column.get(row))
+        .filter(id -> !id.isEmpty())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static void tie(CodedColumn column, int[] earlier) {
+    int empty = column.distinct().indexOf("");
+    int[] firstRow = new int[column.distinct().size()];
+    Arrays.fill(firstRow, NONE);
+    int[] codes = column.codes();
+    for (int row = 0; row < codes.length; row++) {
+      if (firstRow[codes[row]] == NONE) {
+        firstRow[codes[row]] = row;
+      } else if (codes[row] != empty) {
+        int a = root(earlier, firstRow[codes[row]]);
+        int b = root(earlier, row);
+        earlier[Math.max(a, b)] = Math.min(a, b);
+      }
+    }
+  }
+
+  private static int root(int[] earlier, int start) {
+    int row = start;
+    while (earlier[row] != row) {
+      earlier[row] = earlier[earlier[row]];
+      row = earlier[row];
+    }
+    return row;
+  }
+
+  private static CodedColumn joined(CodedColumn[] parts, int rows) {
+    CodedColumn keys = new CodedColumn();
+    for (int row = 0; row < rows; row++) {
+      StringJoiner key = new StringJoiner("\0");
+      for (CodedColumn part : parts) {
+        key.add(part.get(row));
+      }
+      keys.add(key.toString());
+    }
+    return keys;
+  }
+}

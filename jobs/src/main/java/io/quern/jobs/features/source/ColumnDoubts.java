@@ -1,0 +1,105 @@
+package io.quern.jobs.features.source;
+
+import io.quern.core.flock.BinFinder;
+import io.quern.core.flock.Spread;
+import io.quern.jobs.input.table.Spelling;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Warns of columns that were read as features, and are probably something else. */
+final class ColumnDoubts {
+  /** Fewer distinct values than this say little about a column. */
+  private static final int MANY = 50;
+
+  /** Such as 12 kg, 45% or $1,200.50. */
+  private static final Pattern AMOUNT =
+      Pattern.compile("[-+]?\\p{Sc}?\\h?\\d[\\d.,'\\h]*+\\D{0,12}");
+
+  /** What pandas and R call the row numbers that they wrote, once they have read them back. */
+  private static final Pattern INDEX_NAME =
+      Pattern.compile("Unnamed: \\d+(?:\\.\\d+)?|__index_level_\\d+__|\\.\\.\\.1");
+
+  /** Such as id, patient_nbr or OrderID, but not paid. */
+  private static final Pattern ID_NAME =
+      Pattern.compile("(?i:(?:.*[^a-z])?(?:id|uuid|guid|key|nbr|no|mrn|index))|.*[a-z](?:Id|ID)");
+
+  private static final Pattern UNNAMED = Pattern.compile("column_\\d+");
+
+  /** The checked features that look like ids, which matters only to a model. */
+  final List<Feature> ids = new ArrayList<>();
+
+  private final JobContext context;
+  private final BinFinder finder;
+  private final boolean hasHeader;
+
+  ColumnDoubts(JobContext context, BinFinder finder, List<String> columns) {
+    this.context = context;
+    this.finder = finder;
+    this.hasHeader = !columns.stream().allMatch(UNNAMED.asMatchPredicate());
+  }
+
+  /** Checks a whole column whose kind the user did not give. */
+  void check(Feature feature, int number) {
+    String name = Texts.quote(feature.name());
+    Spread spread = Spread.of(finder, number);
+    boolean unnamedFirst =
+        hasHeader && feature.name().equals("column_1") && spread.distinctShare() == 1;
+    if (unnamedFirst || INDEX_NAME.matcher(feature.name()).matches()) {
+      context.warn(
+          "%s seems to be the row index that pandas or R wrote, and is taken as a feature. Leave it out with --drop %s."
+              .formatted(name, name));
+      return;
+    }
+    boolean warned =
+        feature.categorical() && checkLevels(name, finder.categorical(number).levels());
+    if (!warned && looksLikeId(feature, spread)) {
+      ids.add(feature);
+    }
+  }
+
+  /** Returns whether it warned. */
+  private boolean checkLevels(String name, List<String> levels) {
+    if (areMostly(levels, Times::isLocalDate)) {
+      context.warn(
+          ("%s seems to hold dates, but not in the form 2024-01-31, so it is read as categories. Convert it, as in"
+                  + " --column \"day=to_date(NAME, 'd/M/yyyy')\" --drop NAME, or name it with --categorical.")
+              .formatted(name));
+    } else if (levels.size() > MANY && areMostly(levels, Spelling::isNumber)) {
+      context.warn(
+          "%s is text, so it is read as categories, but it holds numbers. Name it with --numeric or --categorical."
+              .formatted(name));
+    } else if (levels.size() > MANY && areMostly(levels, AMOUNT.asMatchPredicate())) {
+      context.warn(
+          "%s is read as categories, but it seems to hold amounts with units or separators. Store plain numbers, or name it with --categorical."
+              .formatted(name));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * Text is an id if it hardly ever repeats. Measurements may not repeat either, so numbers must
+   * also be whole and leave few gaps. With a name like an id's, it is enough that half are
+   * distinct.
+   */
+  private static boolean looksLikeId(Feature feature, Spread spread) {
+    boolean whole = feature.readAs() == ReadAs.NUMBER && !Double.isNaN(spread.wholeRange());
+    if (spread.rows() < MANY || !(whole || feature.categorical())) {
+      return false;
+    } else if (ID_NAME.matcher(feature.name()).matches()) {
+      return spread.distinctShare() > 0.5;
+    }
+    return whole
+        ? spread.distinctShare() == 1 && spread.wholeRange() <= 2 * spread.rows()
+        : spread.distinctShare() > ColumnEvidence.MOSTLY;
+  }
+
+  private static boolean areMostly(List<String> levels, Predicate<String> test) {
+    return levels.stream().filter(test).count() > ColumnEvidence.MOSTLY * levels.size();
+  }
+}

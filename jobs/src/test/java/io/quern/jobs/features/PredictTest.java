@@ -1,0 +1,200 @@
+package io.quern.jobs.features;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quern.jobs.testing.Quern;
+import io.quern.testing.Shared;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PredictTest extends FeaturesTestBase {
+  private static final String HEADER = "visit,admitted,seen,ward,icd,lab,cost,level,sick";
+  private static final String READING =
+      "--id visit --categorical ward,icd --missing -999 --folds 3 --param num_iterations=10";
+
+  private final Random random = new Random(1);
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"cost|level,sick|rmse", "level|cost,sick|logloss", "sick|cost,level|logloss"})
+  void aFoldsModelGivesExactlyItsHeldOutPredictions(String target, String others, String loss) {
+    Path input = csv(HEADER, 1_200, this::visit);
+    Path model = job("screen --input", input, "--target", target, "--drop", others, READING);
+
+    Path output =
+        Quern.with(
+            "taskSize",
+            "20k",
+            () -> job("predict --fold 1 --keep icd --input", input, "--model", model));
+
+    Dataset<Row> heldOut =
+        Quern.table(model, "predictions").where("fold = '1'").select("id", "prediction");
+    Dataset<Row> predictions = Quern.table(output, "predictions");
+    assertThat(predictions.columns()).containsExactly("id", "icd", "prediction");
+    assertThat(Quern.sorted(predictions.drop("icd")))
+        .hasSize(1_200)
+        .containsAll(Quern.sorted(heldOut));
+    assertThat(figure(output, loss))
+        .isLessThan(figure(model, loss))
+        .isGreaterThan(0.8 * figure(model, loss));
+    assertThat(Quern.table(model, "importance").where("gain = 0").count()).isZero();
+    assertThat(Quern.summary(output).get("drifted")).isEmpty();
+  }
+
+  @Test
+  void usesTheRefitOrElseTheMeanOfTheFoldsFromAResultInHand() {
+    List<String> input = List.of(Quern.example("features.libsvm").toString());
+    ScreenOptions.Builder options =
+        ScreenOptions.builder("label").folds(2).param("num_iterations", "5");
+    ScreenResult folds = Screen.run(Quern.spark(), input, options.build());
+    ScreenResult refit = Screen.run(Quern.spark(), input, options.refit(true).build());
+    Function<PredictOptions.Builder, Double> first =
+        builder ->
+            Predict.run(Quern.spark(), input, builder.build()).predictions().first().getDouble(1);
+
+    double mean = first.apply(PredictOptions.builder(folds));
+
+    assertThat(mean)
+        .isEqualTo(
+            (first.apply(PredictOptions.builder(refit).fold("0"))
+                    + first.apply(PredictOptions.builder(folds).fold("1")))
+                / 2);
+    assertThat(first.apply(PredictOptions.builder(refit))).isNotEqualTo(mean);
+    assertThat(refit.refit().orElseThrow()).contains("internal_count=800 ");
+    assertThat(refit.models()).isEqualTo(folds.models());
+  }
+
+  @Test
+  void findsColumnsByNameAndRefusesWhatIsMissing() {
+    Path input =
+        csv(
+            "a,b,c,y",
+            200,
+            row -> row % 7 + "," + row % 3 + "," + row % 5 + "," + (row % 7 > 3 ? "Yes" : "No"));
+    Path model = screen(input, "--folds 2");
+
+    Path reordered =
+        job(
+            "predict --model",
+            model,
+            "--input",
+            parquet(200, "n % 5 AS c", "'x' AS extra", "double(n % 3) AS B", "n % 7 AS a"));
+
+    assertThat(Quern.rows(reordered, "predictions"))
+        .isEqualTo(Quern.rows(job("predict --model", model, "--input", input), "predictions"));
+    assertThat(figure(reordered, "scored_rows")).isZero();
+    attempt("predict --model", model, "--input", file(".csv", "b,y\n1,No\n"))
+        .fails(3, "the columns 'a', 'c'");
+    attempt("predict --model", model, "--input", file(".csv", "a,b,c\n")).fails(3, "no rows");
+    attempt("predict --fold 2 --model", model, "--input", input).fails(2, "'0', '1'");
+    attempt("predict --model", reordered, "--input", input).fails(2, "screen");
+  }
+
+  @Test
+  void scoresTheRowsWhoseTargetIsKnownHoweverItIsSpelled() {
+    Path model =
+        screen(csv("a,y", 200, row -> row % 7 + "," + (row % 7 > 3 ? "Yes" : "No")), "--folds 2");
+    Path input = file(".csv", "a,y\n6,true\n5,1.0\n0,No\n1,\n2,NA\n6,maybe\n");
+
+    Path output = job("predict --model", model, "--input", input);
+
+    assertThat(figure(output, "scored_rows")).isEqualTo(3);
+    assertThat(figure(output, "auc")).isEqualTo(1);
+    assertThat(warnings(output)).contains("none of the models' classes in 1 row");
+    assertThat(warnings(job("predict --no-target --model", model, "--input", input)))
+        .isEqualTo("[]");
+  }
+
+  @Test
+  void showsShiftsUnseenLevelsAndNewGaps() {
+    Path model =
+        screen(
+            csv(
+                "moved,steady,ward,gaps,y",
+                1_000,
+                row -> {
+                  double x = random.nextGaussian();
+                  return "%s,%s,w%d,1,%s"
+                      .formatted(x, random.nextDouble(), row % 4, x + random.nextGaussian());
+                }),
+            "--folds 2");
+    Path input =
+        csv(
+            "moved,steady,ward,gaps",
+            500,
+            row ->
+                "%s,%s,%s,%s"
+                    .formatted(
+                        1 + random.nextGaussian(),
+                        random.nextDouble(),
+                        row < 10 ? "<b>new" : "w" + row % 4,
+                        row < 5 ? "" : "1"));
+
+    Path output = job("predict --model", model, "--input", input);
+
+    assertThat(
+            values(
+                output, "drift", "struct(name, psi > 0.25, unseen_levels, missing, new_missing)"))
+        .containsExactly(
+            "{moved, true, 0, 0, false}",
+            "{steady, false, 0, 0, false}",
+            "{ward, false, 10, 0, false}",
+            "{gaps, false, 0, 5, true}");
+    assertThat(warnings(output)).contains("in 'moved'.");
+    assertThat(output.resolve("report.html"))
+        .content(UTF_8)
+        .contains("PSI", "Unseen levels")
+        .doesNotContain("<b>new");
+  }
+
+  @Test
+  void aRunOfTheFirstReleaseGivesItsHeldOutPredictions() {
+    Path model = Shared.CHECKOUT.resolve("jobs/src/test/resources/released/format-1/screen");
+
+    Path output = job("predict --fold 2 --model", model, "--input", Quern.example("patients.csv"));
+
+    assertThat(Quern.rows(output, "predictions"))
+        .containsAll(
+            Quern.sorted(
+                Quern.table(model, "predictions").where("fold = '2'").select("id", "prediction")));
+    assertThat(values(output, "drift", "psi")).containsOnlyNulls();
+  }
+
+  private String visit(int row) {
+    int day = random.nextInt(300);
+    int hour = random.nextInt(24);
+    int ward = random.nextInt(3);
+    int code = random.nextInt(3);
+    double lab = random.nextInt(5) == 0 ? -999 : random.nextInt(90) / 10.0;
+    double cost =
+        day / 100.0
+            + hour / 8.0
+            + 2 * (ward % 2)
+            + 2 * (code % 2)
+            + (lab < 0 ? 3 : lab / 4)
+            + random.nextGaussian();
+    return String.format(
+        Locale.ROOT,
+        "%04d,%s,2024-05-01T%02d:15:00Z,%d,%s,%s,%.2f,%s,%b",
+        row,
+        LocalDate.of(2024, 1, 1).plusDays(day),
+        hour,
+        ward + 10,
+        List.of("250.1", "250.10", "428").get(code),
+        lab,
+        cost,
+        cost < 5 ? "low" : cost < 7 ? "mid" : "high",
+        cost > 6);
+  }
+}
