@@ -30,6 +30,15 @@ public final class Shared {
     return path;
   }
 
+  /** The lines of a file of generated cases, which is part of the checkout. */
+  public static List<String> recorded(String name) {
+    try {
+      return Files.readAllLines(CHECKOUT.resolve("core/src/test/resources/recorded").resolve(name));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** The lines of a plain or gzipped file. */
   public static List<String> lines(String relative) {
     try (InputStream file = Files.newInputStream(path(relative));

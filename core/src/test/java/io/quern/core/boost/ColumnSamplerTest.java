@@ -18,7 +18,7 @@ class ColumnSamplerTest {
   @Test
   void replaysLightGbmsRecordedCalls() throws IOException {
     int played = 0;
-    for (String line : Shared.lines("golden/sampler/cases.jsonl")) {
+    for (String line : Shared.recorded("lightgbm-sampler.jsonl")) {
       JsonNode recorded = new ObjectMapper().readTree(line);
       if (!recorded.get("tags").toString().contains("stale-mask")) {
         replay(recorded);

@@ -19,7 +19,7 @@ class IterativeStratificationTest {
 
   @Test
   void givesTheReferenceFoldsForEveryRecordedCase() throws IOException {
-    List<String> lines = Shared.lines("golden/split/cases.jsonl");
+    List<String> lines = Shared.recorded("ptbxl-stratify.jsonl");
     assertThat(lines).hasSize(30);
     for (String line : lines) {
       JsonNode recorded = JSON.readTree(line);
