@@ -1,6 +1,8 @@
 package io.quern.jobs.entry;
 
+import io.quern.jobs.outline.result.Findings;
 import io.quern.jobs.input.InputOptions;
+import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.output.OutputFile;
@@ -122,8 +124,10 @@ public final class Execution implements AutoCloseable {
   OutputFile report() throws IOException {
     Report report = findings().report().get();
     Map<String, List<String>> shown = recordedOptions();
-    // A condition can name patients, and a report is passed around.
-    shown.replace(InputOptions.WHERE.name(), List.of("(see the manifest)"));
+    // SQL can name patients, and a report is passed around.
+    for (Option<?> sql : List.of(InputOptions.COLUMN, InputOptions.WHERE)) {
+      shown.replace(sql.name(), List.of("(see the manifest)"));
+    }
     return new OutputFile(
         PublishedRun.REPORT, new ReportPage(job.name(), report, context.warnings(), shown)::write);
   }

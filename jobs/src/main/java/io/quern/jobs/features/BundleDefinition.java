@@ -86,6 +86,8 @@ public final class BundleDefinition implements JobDefinition {
               FeatureFlags.ID,
               FeatureFlags.DROP,
               InputOptions.TABLE,
+              InputOptions.TEXT,
+              InputOptions.COLUMN,
               InputOptions.WHERE)) {
         throw JobFailure.usage(
             "--unpack takes only --input, which is a bundle's folder, and --output.");

@@ -1,5 +1,8 @@
 package io.quern.jobs.features;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.features.source.FeatureSource;
@@ -78,16 +81,15 @@ final class FeatureFlags {
         throw JobFailure.usage(
             "--feature-names is for LIBSVM input. A table names its own columns.");
       }
-      return (choice, named) ->
-          new TableSource(
-              context,
-              input.table(
-                  input.options().naming(choice.named(named)).withMissing(choice.missing())),
-              choice);
+      return (choice, named) -> {
+        Table table =
+            input.table(input.options().naming(choice.named(named)).withMissing(choice.missing()));
+        List<String> copied =
+            Stream.concat(options.get(BundleDefinition.KEEP).stream(), Stream.ofNullable(options.find(ID))).toList();
+        return new TableSource(context, table.forCopy(table.columns(copied)), choice);
+      };
     }
-    if (input.options().where() != null) {
-      throw JobFailure.usage("--where needs a table, and the input is LIBSVM.");
-    }
+    input.options().requireNoneForTables("the input is LIBSVM");
     InputFile names = sources.file(FEATURE_NAMES);
     return (choice, named) -> {
       List<String> lines = new ArrayList<>();

@@ -1,5 +1,10 @@
 package io.quern.jobs.input;
 
+import io.quern.jobs.input.files.Dialect;
+import java.util.Locale;
+import java.util.Map;
+import io.quern.jobs.input.files.Query;
+import org.apache.commons.lang3.StringUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.jobs.input.files.Format;
@@ -24,6 +29,10 @@ public final class InputOptions {
           .unrecorded();
   public static final Option<String> TABLE =
       Option.text("table", "NAME", "A catalog table, in place of --input.");
+  public static final Option<List<String>> TEXT =
+      Option.columns("text", "Keep these columns as they are spelled, such as codes like 250.10.");
+  public static final Option<Map<String, String>> COLUMN =
+      Option.pairs("column", "NAME=SQL", "Add or replace a column by a Spark SQL expression, before --where.");
   public static final Option<String> WHERE =
       Option.text("where", "SQL", "Keep only a table's rows that meet this condition.");
   public static final Option<List<String>> INCLUDE =
@@ -43,15 +52,17 @@ public final class InputOptions {
   public static final Option<String> DELIMITER =
       Option.text(
               "delimiter",
-              "CHAR",
-              "One character, or 'tab', where the header line does not settle it.")
+              "TEXT",
+              "What separates cells, where the header does not settle it: any text, 'tab', or 'space' for runs of blanks.")
           .checked(InputOptions::delimiter);
   public static final Option<Boolean> NO_QUOTES =
       Option.flag("no-quotes", "Double quotes in CSV or TSV are plain text.");
+  public static final Option<Boolean> NO_HEADER =
+      Option.flag("no-header", "CSV or TSV starts with a row. Its columns are column_1 and on.");
 
   /** All but {@link #INPUT}. */
   public static final List<Option<?>> READING =
-      List.of(TABLE, WHERE, INCLUDE, FORMAT, ENCODING, DELIMITER, NO_QUOTES);
+      List.of(TABLE, TEXT, COLUMN, WHERE, INCLUDE, FORMAT, ENCODING, DELIMITER, NO_QUOTES, NO_HEADER);
 
   private InputOptions() {}
 
@@ -60,9 +71,8 @@ public final class InputOptions {
     return new ReadOptions(
         options.find(FORMAT),
         options.get(ENCODING).name(),
-        delimiter == null ? null : delimiter(delimiter),
-        !options.get(NO_QUOTES),
-        options.find(WHERE),
+        new Dialect(delimiter == null ? null : delimiter(delimiter), !options.get(NO_QUOTES), !options.get(NO_HEADER)),
+        new Query(options.get(TEXT), options.get(COLUMN), options.find(WHERE)),
         List.of(),
         List.of(),
         false);
@@ -78,13 +88,15 @@ public final class InputOptions {
     }
   }
 
-  private static Character delimiter(String typed) {
-    String given = typed.equalsIgnoreCase("tab") || typed.equals("\\t") ? "\t" : typed;
-    if (given.length() != 1 || "\"\r\n".contains(given)) {
+  private static String delimiter(String typed) {
+    if (typed.isEmpty() || StringUtils.containsAny(typed, '"', '\r', '\n')) {
       throw JobFailure.usage(
-          "--delimiter takes one character other than a quote or a line end, not %s."
-              .formatted(Texts.quote(typed)));
+          "--delimiter takes text without a quote or a line end, not %s.".formatted(Texts.quote(typed)));
     }
-    return given.charAt(0);
+    return switch (typed.toLowerCase(Locale.ROOT)) {
+      case "tab", "\\t" -> "\t";
+      case Dialect.BLANKS, "\\s+" -> Dialect.BLANKS;
+      default -> typed;
+    };
   }
 }

@@ -138,9 +138,7 @@ public final class OutlineDefinition implements JobDefinition {
 
   private static Work onModels(JobContext context, Options options, Sources sources, Input input)
       throws IOException {
-    if (input.options().where() != null) {
-      throw JobFailure.usage("--where filters a table's rows. Choose ONNX files with --include.");
-    }
+    input.options().requireNoneForTables("the input is ONNX. Choose files with --include");
     SearchSettings settings = settings(options);
     OnnxModels models = new OnnxModels(context, input.files());
     boolean rewrite = options.get(REWRITE);

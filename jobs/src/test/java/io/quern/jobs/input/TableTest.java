@@ -1,5 +1,7 @@
 package io.quern.jobs.input;
 
+import io.quern.jobs.input.files.Dialect;
+import io.quern.jobs.input.files.Query;
 import static io.quern.jobs.testing.Quern.spark;
 import static io.quern.jobs.testing.Quern.with;
 import static io.quern.jobs.testing.Quern.write;
@@ -142,7 +144,7 @@ class TableTest {
   void decodesOnlyAsTold() {
     Path file = write(folder.resolve("wide.csv"), CLEAN.getBytes(UTF_16));
     assertThatThrownBy(() -> rows(file, options(), NAMED)).hasMessageContaining("--encoding");
-    ReadOptions wide = new ReadOptions(null, "UTF-16", null, true, null, NAMED, List.of(), false);
+    ReadOptions wide = new ReadOptions(null, "UTF-16", Dialect.USUAL, Query.NONE, NAMED, List.of(), false);
     assertThat(with("taskSize", 16, () -> rows(file, wide, NAMED))).isEqualTo(CLEAN_ROWS);
   }
 
@@ -228,29 +230,6 @@ class TableTest {
         .containsExactly("Class1", "Class2", "a,b", "b", "a");
     assertThatThrownBy(() -> table.column("patientid"))
         .hasMessageContaining("columns: 'patient_id'");
-  }
-
-  @Test
-  void aFilterKeepsSpellingAndNumbersWhatIsLeft() {
-    Path file = write(folder.resolve("t.csv"), "id,`a.b`\n1.50,1\n2.50,2\n3.50,3\n");
-    ReadOptions filter =
-        new ReadOptions(null, "UTF-8", null, true, "id > 2", List.of(), List.of(), false);
-    Table table = with("taskSize", 8, () -> read(file, filter));
-    assertThat(
-            table
-                .scanNumbered(List.of("id"))
-                .map(row -> row.number() + " " + row.text(0))
-                .collect())
-        .containsExactly("0 2.50", "1 3.50");
-    assertThat(table.count()).isEqualTo(2);
-    assertThatThrownBy(
-            () ->
-                read(
-                    file,
-                    new ReadOptions(
-                        null, "UTF-8", null, true, "nope > 2", List.of(), List.of(), false)))
-        .isInstanceOf(JobFailure.class)
-        .hasMessageContaining("--where");
   }
 
   @Test

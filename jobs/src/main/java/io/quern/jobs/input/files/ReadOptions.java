@@ -1,5 +1,6 @@
 package io.quern.jobs.input.files;
 
+import io.quern.jobs.run.JobFailure;
 import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -8,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read files, where their names and headers do not settle it.
  *
- * @param quotes whether a double quote in CSV quotes a cell
- * @param where a SQL condition on a table's rows, which are numbered as if no others were there
  * @param named the columns that the user named, by which the header is found
  * @param missing spellings of a missing value, beyond the usual ones
  * @param skipInvalid whether to pass over broken JSON lines and undecodable bytes
@@ -17,16 +16,15 @@ import org.jspecify.annotations.Nullable;
 public record ReadOptions(
     @Nullable Format format,
     String encoding,
-    @Nullable Character delimiter,
-    boolean quotes,
-    @Nullable String where,
+    Dialect dialect,
+    Query query,
     List<String> named,
     List<String> missing,
     boolean skipInvalid)
     implements Serializable {
 
   public static final ReadOptions DEFAULT =
-      new ReadOptions(null, "UTF-8", null, true, null, List.of(), List.of(), false);
+      new ReadOptions(null, "UTF-8", Dialect.USUAL, Query.NONE, List.of(), List.of(), false);
 
   public Charset charset() {
     return Charset.forName(encoding);
@@ -34,19 +32,28 @@ public record ReadOptions(
 
   public ReadOptions naming(List<String> columns) {
     return new ReadOptions(
-        format, encoding, delimiter, quotes, where, List.copyOf(columns), missing, skipInvalid);
+        format, encoding, dialect, query, List.copyOf(columns), missing, skipInvalid);
   }
 
   public ReadOptions inFormat(Format known) {
-    return new ReadOptions(known, encoding, delimiter, quotes, where, named, missing, skipInvalid);
+    return new ReadOptions(known, encoding, dialect, query, named, missing, skipInvalid);
   }
 
   public ReadOptions withMissing(List<String> spellings) {
     return new ReadOptions(
-        format, encoding, delimiter, quotes, where, named, List.copyOf(spellings), skipInvalid);
+        format, encoding, dialect, query, named, List.copyOf(spellings), skipInvalid);
   }
 
   public ReadOptions skippingInvalid() {
-    return new ReadOptions(format, encoding, delimiter, quotes, where, named, missing, true);
+    return new ReadOptions(format, encoding, dialect, query, named, missing, true);
+  }
+
+  /** Refuses the options that only a table has, with "OPTION needs a table, and REASON." */
+  public void requireNoneForTables(String reason) {
+    if (!query.isEmpty() || !dialect.header()) {
+      throw JobFailure.usage(
+          "%s needs a table, and %s."
+              .formatted(query.isEmpty() ? "--no-header" : query.firstOption(), reason));
+    }
   }
 }

@@ -1,5 +1,9 @@
 package io.quern.jobs.input.spark;
 
+import org.apache.spark.api.java.JavaRDD;
+import java.util.function.UnaryOperator;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.monotonically_increasing_id;
 import static org.apache.spark.sql.functions.input_file_block_start;
 import static org.apache.spark.sql.functions.input_file_name;
 
@@ -35,6 +39,10 @@ final class FileOrder {
   /** Where a block's first row stands in the table and in its source. */
   record Start(String source, long number, long position) implements Serializable {}
 
+  private static final String FILE = "__quern_file";
+  private static final String BLOCK = "__quern_block";
+  private static final String INDEX = "__quern_index";
+
   private final Map<String, String> relativeNames;
 
   /** Takes each file's relative name by {@link #key}, in input order. Other files go by URI. */
@@ -46,8 +54,33 @@ final class FileOrder {
     return Objects.toString(file.getAuthority(), "") + file.getPath();
   }
 
-  static List<Column> columns() {
-    return List.of(input_file_name(), input_file_block_start());
+  /** Each row's file and block. */
+  static List<Column> columns(Dataset<Row> rows) {
+    return isMarked(rows)
+        ? List.of(col(FILE), col(BLOCK))
+        : List.of(input_file_name(), input_file_block_start());
+  }
+
+  /** Stores each row's file and block in it, since Spark knows them only while it scans. */
+  static Dataset<Row> mark(Dataset<Row> rows) {
+    return rows.withColumn(FILE, input_file_name()).withColumn(BLOCK, input_file_block_start());
+  }
+
+  static Dataset<Row> withoutMarks(Dataset<Row> rows) {
+    return isMarked(rows) ? rows.drop(FILE, BLOCK) : rows;
+  }
+
+  /** Takes steps that may move rows between partitions, and puts each block's rows back in order. */
+  static Dataset<Row> keeping(Dataset<Row> rows, UnaryOperator<Dataset<Row>> steps) {
+    return steps
+        .apply(mark(rows).withColumn(INDEX, monotonically_increasing_id()))
+        .repartition(col(FILE), col(BLOCK))
+        .sortWithinPartitions(FILE, BLOCK, INDEX)
+        .drop(INDEX);
+  }
+
+  private static boolean isMarked(Dataset<Row> rows) {
+    return List.of(rows.columns()).contains(FILE);
   }
 
   /** False for a join of several sources, or for rows that come from no file. */
@@ -63,10 +96,10 @@ final class FileOrder {
     }
   }
 
-  /** Counts each block's rows, in one pass over a Dataset that ends with {@link #columns}. */
-  Map<Block, Start> starts(Dataset<Row> rows) {
+  /** Counts each block's rows, in one pass over rows that end with {@link #columns}. */
+  Map<Block, Start> starts(JavaRDD<Row> rows) {
     Map<Block, Long> sizes = new HashMap<>();
-    for (Map<Block, Long> part : Tasks.collect(rows.javaRDD().mapPartitions(FileOrder::count))) {
+    for (Map<Block, Long> part : Tasks.collect(rows.mapPartitions(FileOrder::count))) {
       sizes.putAll(part);
     }
     Map<String, Integer> ranks = new HashMap<>();

@@ -16,19 +16,19 @@ import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
 
 /** A row that Spark SQL read. */
-final class SparkRow extends TableRow {
+public final class SparkRow extends TableRow {
   // Up to here every whole double is exact, and Python too writes it without an exponent.
   private static final double LARGEST_PLAIN = 1e16;
 
   /** Where in Spark's row each column's readable value is, and its type. */
-  static final class Layout implements Serializable {
+  public static final class Layout implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final DataType[] types;
     private final int[] readable;
     private final List<String> missing;
 
-    Layout(StructType schema, List<String> missing) {
+    public Layout(StructType schema, List<String> missing) {
       this.types = new DataType[schema.size()];
       this.readable = new int[schema.size()];
       this.missing = missing;
@@ -46,6 +46,11 @@ final class SparkRow extends TableRow {
   private final String source;
   private final long number;
   private final long position;
+
+  /** A row without a number. */
+  public SparkRow(Row row, Layout layout) {
+    this(row, layout, "", -1, -1);
+  }
 
   SparkRow(Row row, Layout layout, String source, long number, long position) {
     this.row = row;
@@ -84,7 +89,7 @@ final class SparkRow extends TableRow {
   }
 
   /** Jackson prints doubles as JDK 19 and later do; JDK 17's own digits sometimes differ. */
-  private static String spell(Object value) {
+  static String spell(Object value) {
     if (value instanceof Double || value instanceof Float) {
       double number = ((Number) value).doubleValue();
       if (number == Math.rint(number) && Math.abs(number) < LARGEST_PLAIN) {
@@ -96,7 +101,7 @@ final class SparkRow extends TableRow {
     } else if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     }
-    return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value.toString();
+    return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : modern(value).toString();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.files.ReadOptions;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.unwrap_udt;
 
@@ -33,16 +34,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A table that Spark SQL reads, with the types that it has there. */
 final class SparkTable extends Table {
+  private final Dataset<Row> marked;
   private final Dataset<Row> rows;
   private final @Nullable FileOrder order;
-  private final List<String> missing;
+  private final ReadOptions options;
   private @Nullable Map<FileOrder.Block, FileOrder.Start> starts;
 
   /** Without an order, rows are numbered in partition order. */
-  SparkTable(Dataset<Row> rows, @Nullable FileOrder order, List<String> missing) {
-    this.rows = rows;
+  SparkTable(Dataset<Row> marked, @Nullable FileOrder order, ReadOptions options) {
+    this.marked = marked;
+    this.rows = FileOrder.withoutMarks(marked);
     this.order = order;
-    this.missing = missing;
+    this.options = options;
     Set<String> keys = new HashSet<>();
     for (String name : rows.columns()) {
       if (!keys.add(ColumnNames.key(name))) {
@@ -58,8 +61,13 @@ final class SparkTable extends Table {
   }
 
   @Override
+  public Table forCopy(Collection<String> columns) {
+    return this;
+  }
+
+  @Override
   public Table withStableNumbers() {
-    return order == null ? new SparkTable(rows.localCheckpoint(), null, missing) : this;
+    return order == null ? new SparkTable(rows.localCheckpoint(), null, options) : this;
   }
 
   @Override
@@ -68,12 +76,12 @@ final class SparkTable extends Table {
     if (!rows.sparkSession().equals(session)) {
       return Optional.empty();
     }
-    SparkRow.Layout layout = new SparkRow.Layout(schema(from), missing);
+    SparkRow.Layout layout = new SparkRow.Layout(schema(from), options.missing());
     UserDefinedFunction function =
         functions
             .udf(
                 (UDF1<Row, @Nullable Object>)
-                    cells -> maker.make(new SparkRow(cells, layout, "", -1, -1)),
+                    cells -> maker.make(new SparkRow(cells, layout)),
                 field.dataType())
             .withName("quern_" + field.name());
     Column cells = functions.struct(readable(from).toArray(Column[]::new));
@@ -89,30 +97,28 @@ final class SparkTable extends Table {
 
   @Override
   public long count() {
-    return rows.count();
+    return SparkFaults.running(options.query(), rows::count);
   }
 
   @Override
   public JavaRDD<TableRow> scan(List<String> columns) {
-    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), missing);
-    return select(columns, List.of()).javaRDD().map(row -> new SparkRow(row, layout, "", -1, -1));
+    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), options.missing());
+    return select(columns, List.of()).map(row -> new SparkRow(row, layout));
   }
 
   @Override
   public JavaRDD<TableRow> scanNumbered(List<String> columns) {
-    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), missing);
+    SparkRow.Layout layout = new SparkRow.Layout(schema(columns), options.missing());
     if (order == null) {
       return select(columns, List.of())
-          .javaRDD()
           .zipWithIndex()
           .map(indexed -> new SparkRow(indexed._1(), layout, "", indexed._2(), indexed._2()));
     }
     if (starts == null) {
-      starts = order.starts(select(List.of(), FileOrder.columns()));
+      starts = order.starts(select(List.of(), FileOrder.columns(marked)));
     }
     Map<FileOrder.Block, FileOrder.Start> known = starts;
-    return select(columns, FileOrder.columns())
-        .javaRDD()
+    return select(columns, FileOrder.columns(marked))
         .mapPartitions(part -> number(part, layout, known));
   }
 
@@ -137,23 +143,19 @@ final class SparkTable extends Table {
         });
   }
 
-  private Dataset<Row> select(List<String> columns, List<Column> extra) {
-    return rows.select(
-        Stream.concat(readable(columns).stream(), extra.stream()).toArray(Column[]::new));
+  private JavaRDD<Row> select(List<String> columns, List<Column> extra) {
+    Column[] selected = Stream.concat(readable(columns).stream(), extra.stream()).toArray(Column[]::new);
+    return SparkFaults.rows(marked.select(selected), options.query());
   }
 
   /** The columns, then the stored form of those with a user-defined type. */
   private List<Column> readable(List<String> columns) {
-    List<Column> selected = new ArrayList<>(columns.stream().map(SparkTable::quoted).toList());
+    List<Column> selected = new ArrayList<>(columns.stream().map(SqlSteps::quoted).toList());
     for (String column : columns) {
       if (schema().apply(column).dataType() instanceof UserDefinedType) {
-        selected.add(unwrap_udt(quoted(column)));
+        selected.add(unwrap_udt(SqlSteps.quoted(column)));
       }
     }
     return selected;
-  }
-
-  private static Column quoted(String name) {
-    return col("`" + name.replace("`", "``") + "`");
   }
 }

@@ -1,5 +1,7 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.files.Query;
+import java.util.function.UnaryOperator;
 import io.quern.jobs.input.files.Globs;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.ReadOptions;
@@ -40,7 +42,7 @@ public final class SparkTables {
       names.put(FileOrder.key(file.path().toUri()), file.name());
     }
     Dataset<Row> rows =
-        explaining(
+        SparkFaults.explaining(
             () ->
                 byRoot.values().stream()
                     .map(sameRoot -> read(context, sameRoot))
@@ -66,7 +68,7 @@ public final class SparkTables {
   public static Table catalog(JobContext context, String name, ReadOptions options) {
     context.phase("Opening the table");
     Dataset<Row> rows =
-        explaining(
+        SparkFaults.explaining(
             () -> context.callersSql().table(name),
             problem -> JobFailure.usage("--table %s: %s".formatted(Texts.quote(name), problem)));
     return table(rows, FileOrder.appliesTo(rows) ? new FileOrder(Map.of()) : null, options);
@@ -77,31 +79,17 @@ public final class SparkTables {
   }
 
   private static Table table(Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
-    return new SparkTable(
-        options.where() == null ? rows : filter(rows, options.where()), order, options.missing());
-  }
-
-  public static Dataset<Row> filter(Dataset<Row> rows, String condition) {
-    return explaining(
-        () -> rows.where(condition),
-        problem -> JobFailure.usage("--where %s: %s".formatted(Texts.quote(condition), problem)));
-  }
-
-  /** Turns Spark's refusal, which Scala throws without declaring it, into a plain failure. */
-  private static Dataset<Row> explaining(
-      Supplier<Dataset<Row>> query, Function<String, JobFailure> failure) {
-    try {
-      return query.get();
-    } catch (Exception e) {
-      Throwable cause = ExceptionUtils.getRootCause(e);
-      boolean refused =
-          e instanceof AnalysisException
-              || (e instanceof SparkException && !(cause instanceof IOException));
-      if (!refused) {
-        throw e;
-      }
-      throw failure.apply(
-          String.valueOf(cause.getMessage()).strip().lines().findFirst().orElse(""));
+    Query query = options.query();
+    List<String> text = SqlSteps.textColumns(List.of(rows.columns()), query);
+    UnaryOperator<Dataset<Row>> steps = input -> SqlSteps.apply(input, query, text);
+    if (query.unrepeatable().isEmpty() && !query.movesRows()) {
+      return new SparkTable(steps.apply(rows), order, options);
     }
+    // A job scans several times, and must find the same rows in the same order each time.
+    Dataset<Row> result =
+        order == null
+            ? steps.apply(rows)
+            : query.movesRows() ? FileOrder.keeping(rows, steps) : FileOrder.mark(steps.apply(rows));
+    return new SparkTable(SparkFaults.running(query, result::localCheckpoint), order, options);
   }
 }

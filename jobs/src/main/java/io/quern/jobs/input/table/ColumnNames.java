@@ -24,6 +24,11 @@ public final class ColumnNames {
     return Normalizer.normalize(name.strip(), Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
   }
 
+  /** The name of a column that has none, from its index. */
+  public static String numbered(int index) {
+    return "column_" + (index + 1);
+  }
+
   /** The columns that the patterns name, each once, in the order named. */
   public static List<String> resolve(List<String> columns, List<String> patterns) {
     Set<String> resolved = new LinkedHashSet<>();
@@ -77,9 +82,11 @@ public final class ColumnNames {
             .sorted(Comparator.comparing(column -> distance.apply(key(column), key(name))))
             .limit(SUGGESTIONS)
             .toList();
+    boolean byNumber = key(name).matches("column_[\\d*]+") && !columns.contains(numbered(0));
+    String hint = byNumber ? " If the file has no header, give --no-header." : "";
     return JobFailure.usage(
-        "The input has no column %s. The nearest of its %s: %s."
+        "The input has no column %s. The nearest of its %s: %s.%s"
             .formatted(
-                Texts.quote(name), Texts.count(columns.size(), "column"), Texts.quoteAll(nearest)));
+                Texts.quote(name), Texts.count(columns.size(), "column"), Texts.quoteAll(nearest), hint));
   }
 }

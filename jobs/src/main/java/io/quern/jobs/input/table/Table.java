@@ -32,6 +32,15 @@ public abstract class Table {
   /** The same table, with these columns of a text file kept as spelled. Parquet keeps its types. */
   public abstract Table withText(Collection<String> columns);
 
+  /**
+   * The same table, for copying these columns to an output. One that its number type would damage
+   * becomes text, and whatever else the copy may lose draws a warning.
+   */
+  public abstract Table forCopy(Collection<String> columns);
+
+  /** Warns if any of these columns is read as numbers and is spelled like codes, such as 250.10. */
+  public void warnOfCodes(Collection<String> columns) {}
+
   public abstract StructType schema();
 
   public abstract long count();

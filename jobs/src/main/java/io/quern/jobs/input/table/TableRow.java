@@ -20,6 +20,11 @@ public abstract class TableRow {
   /** The cell as the file spells it ("007", "15709.0", "NA"), or null if empty. */
   public abstract @Nullable String text(int column);
 
+  /** Whether {@link #text} is the JSON of an array or an object, and not a string's content. */
+  public boolean isJson(int column) {
+    return false;
+  }
+
   /** The row's place in input order, from 0. Only after {@link Table#scanNumbered}. */
   public abstract long number();
 

@@ -1,5 +1,6 @@
 package io.quern.jobs.input.text;
 
+import java.util.Arrays;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.table.Spelling;
 import java.io.Serializable;
@@ -18,6 +19,7 @@ final class ColumnProfile implements Serializable {
   record Example(String text, Piece piece, long line) implements Serializable {}
 
   private final long[] counts = new long[Spelling.values().length];
+  private final Digits digits = new Digits();
   private @Nullable ColumnProfile items;
   private @Nullable Example firstWord;
 
@@ -34,7 +36,11 @@ final class ColumnProfile implements Serializable {
     Spelling spelling =
         cell instanceof String text ? Spelling.of(text, from.hasDecimalCommas()) : Spelling.WORD;
     counts[spelling.ordinal()]++;
-    if (spelling == Spelling.WORD && firstWord == null) {
+    if (spelling == Spelling.INTEGER) {
+      digits.addInteger((String) cell);
+    } else if (spelling == Spelling.POINT_DECIMAL || spelling == Spelling.COMMA_DECIMAL) {
+      digits.addDecimal((String) cell);
+    } else if (spelling == Spelling.WORD && firstWord == null) {
       firstWord =
           new Example(StringUtils.abbreviate(cell.toString(), LONGEST_EXAMPLE), piece, from.line());
     }
@@ -45,6 +51,7 @@ final class ColumnProfile implements Serializable {
     for (int i = 0; i < counts.length; i++) {
       counts[i] += later.counts[i];
     }
+    digits.add(later.digits);
     firstWord = firstWord == null ? later.firstWord : firstWord;
     if (later.items != null) {
       items = items == null ? new ColumnProfile() : items;
@@ -64,6 +71,19 @@ final class ColumnProfile implements Serializable {
       return DataTypes.DoubleType;
     }
     return filled == count(Spelling.BOOLEAN) ? DataTypes.BooleanType : DataTypes.StringType;
+  }
+
+  /** Whether a copy in the column's type would not give its values back. */
+  boolean isDamagedByType() {
+    return items != null ? items.isDamagedByType() : digits.isDamagedBy(type());
+  }
+
+  boolean mayBeCodes() {
+    return items != null ? items.mayBeCodes() : digits.mayBeCodes();
+  }
+
+  boolean isEmpty() {
+    return items == null && Arrays.stream(counts).sum() == 0;
   }
 
   /** "1.234" beside "1,5" may be a thousand or may be one. */

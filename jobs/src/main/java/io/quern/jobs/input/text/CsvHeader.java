@@ -1,159 +1,161 @@
 package io.quern.jobs.input.text;
 
-import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import io.quern.jobs.input.files.Format;
-import io.quern.jobs.input.files.InputFile;
-import io.quern.jobs.input.files.LineReader;
-import io.quern.jobs.input.files.Piece;
-import io.quern.jobs.input.files.ReadOptions;
-import io.quern.jobs.input.table.ColumnNames;
-import io.quern.jobs.run.JobFailure;
-import io.quern.jobs.run.Storage;
-import io.quern.jobs.run.Texts;
-import java.io.IOException;
-import java.io.Reader;
-import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Collections;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.files.Format;
 import java.util.HashSet;
+import java.io.IOException;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.run.JobFailure;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import io.quern.jobs.input.files.Query;
+import io.quern.jobs.input.files.ReadOptions;
 import java.util.Set;
-import org.apache.commons.io.IOUtils;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-
+import io.quern.jobs.run.Texts;
 /**
  * Where a file's header is and how its cells are separated.
  *
  * <p>The header is the first line that holds the most of the columns that the user named, with
  * lines of several cells ahead of lines of one. Its delimiter is the one that gives it most cells.
  *
+ * @param names of all the cells that a row may fill
+ * @param required how many of them every row has. The rest stand for the header's trailing empty
+ *     cells, and are columns only if a row fills them.
  * @param width the header's cells, trailing empty ones too
  * @param firstRowWidth the same for the row below it
  */
-record CsvHeader(char delimiter, int titleLines, List<String> names, int width, int firstRowWidth) {
-  private static final int MOST_TITLE_LINES = 50;
-  private static final int SMALL_SAMPLE = 1 << 16;
-  private static final int LARGE_SAMPLE = 1 << 23;
-  private static final int SAMPLE_GROWTH = 4;
+record CsvHeader(
+    String delimiter, int titleLines, List<String> names, int required, int width, int firstRowWidth) {
+  static final CsvHeader OF_BLANK_FILE = new CsvHeader(",", 0, List.of(), 0, 0, 0);
 
-  /** The header, or nothing for a blank file. */
-  static Optional<CsvHeader> find(
-      Storage storage, InputFile file, Format format, ReadOptions options) throws IOException {
-    String sample = sample(storage, file, options);
-    if (sample.isBlank()) {
-      return Optional.empty();
+  // Without a header, the likelier a character is to stand inside cells, the later it is tried.
+  private static final List<String> WITHOUT_HEADER = List.of("\t", ";", ",", "|");
+
+  static CsvHeader find(CsvSample sample, InputFile file, Format format, ReadOptions options)
+      throws IOException {
+    if (sample.text().isBlank()) {
+      return OF_BLANK_FILE;
     }
-    if (sample.indexOf('\0') >= 0) {
+    String given = options.dialect().delimiter();
+    List<String> usual =
+        format == Format.TSV ? List.of("\t", ",", ";", "|") : List.of(",", ";", "\t", "|");
+    List<String> delimiters = given == null ? usual : List.of(given);
+    CsvHeader found =
+        options.dialect().header()
+            ? best(sample, delimiters, options)
+            : numbered(sample, given == null ? WITHOUT_HEADER : delimiters);
+    if (found == null) {
       throw JobFailure.badInput(
-          "%s holds NUL bytes, so it is not %s text. If it is UTF-16, give --encoding UTF-16LE."
-              .formatted(file, options.encoding()));
+          file + " has no first line that can be read. Check the quotes in it.");
     }
-    List<Character> usual =
-        format == Format.TSV ? List.of('\t', ',', ';', '|') : List.of(',', ';', '\t', '|');
-    List<Character> delimiters = options.delimiter() == null ? usual : List.of(options.delimiter());
+    return (options.dialect().header() ? found.withRowNames(sample) : found).withDistinctNames(file);
+  }
+
+  private static @Nullable CsvHeader best(
+      CsvSample sample, List<String> delimiters, ReadOptions options) throws IOException {
+    List<String> named =
+        Stream.concat(options.named().stream(), options.query().text().stream()).toList();
     CsvHeader best = null;
     long bestScore = -1;
-    for (int line = 0; line <= MOST_TITLE_LINES; line++) {
-      for (char delimiter : delimiters) {
-        CsvHeader candidate = at(sample, line, delimiter, options).orElse(null);
-        long score = candidate == null ? -1 : candidate.score(options.named());
-        if (score > bestScore
-            || (score == bestScore
-                && best != null
-                && candidate != null
-                && candidate.widens(best))) {
+    for (int line = 0; line <= CsvSample.MOST_TITLE_LINES; line++) {
+      for (String delimiter : delimiters) {
+        CsvHeader candidate = at(sample, line, delimiter);
+        if (candidate == null) {
+          continue;
+        }
+        long score = candidate.score(named, options.query());
+        if (best == null || score > bestScore || (score == bestScore && candidate.widens(best))) {
           best = candidate;
           bestScore = score;
         }
       }
       if (best != null
-          && best.names.size() > 1
-          && ColumnNames.allFound(best.names, options.named())) {
+          && best.required > 1
+          && ColumnNames.allFound(best.known(options.query()), named)) {
         break;
       }
     }
-    if (best == null) {
-      throw JobFailure.badInput(
-          file + " has no header line that can be read. Check the quotes in its first line.");
-    }
-    return Optional.of(best.withDistinctNames(file));
+    return best;
   }
 
-  static CsvReader.CsvReaderBuilder parser(char delimiter, ReadOptions options) {
-    return CsvReader.builder()
-        .fieldSeparator(delimiter)
-        .quoteCharacter(options.quotes() ? '"' : '\uFFFF') // A noncharacter: no text holds it.
-        .trimWhitespacesAroundQuotes(true)
-        .allowUnclosedQuote(false)
-        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-        .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-        .maxBufferSize(LineReader.LONGEST_LINE);
-  }
-
-  /** The start of the file: enough for any titles, the header and a row. */
-  private static String sample(Storage storage, InputFile file, ReadOptions options)
+  /** The columns of a file without a header, as yet unnamed. */
+  private static @Nullable CsvHeader numbered(CsvSample sample, List<String> delimiters)
       throws IOException {
-    for (int size = SMALL_SAMPLE; ; size *= SAMPLE_GROWTH) {
-      // Bytes that cannot be decoded are reported, with their line, when the rows are read.
-      try (Reader text = Piece.whole(file).markedText(storage, options.charset())) {
-        char[] start = new char[size];
-        String sample = new String(start, 0, IOUtils.read(text, start));
-        if (sample.length() < size
-            || size >= LARGE_SAMPLE
-            || sample.lines().count() > MOST_TITLE_LINES + 2) {
-          if (sample.lines().limit(1).anyMatch(Piece::isMarked) && !options.skipInvalid()) {
-            throw Piece.whole(file).undecodable(storage, options.charset(), "");
-          }
-          return sample;
-        }
+    int line = sample.firstLine();
+    CsvHeader best = null;
+    for (String delimiter : delimiters) {
+      CsvHeader first = at(sample, line, delimiter);
+      if (first != null && sample.isEven(line, delimiter)) {
+        best = first;
+        break;
+      } else if (first != null && (best == null || first.widens(best))) {
+        best = first;
       }
     }
+    return best == null
+        ? null
+        : new CsvHeader(
+            best.delimiter, line, Collections.nCopies(best.width, ""), best.width, best.width, best.width);
   }
 
-  private static Optional<CsvHeader> at(
-      String sample, int line, char delimiter, ReadOptions options) throws IOException {
-    CsvRecordHandler handler = CsvRecordHandler.of(limits -> limits.maxFields(LARGE_SAMPLE));
-    List<String> cells = List.of();
-    int firstRowWidth = 0;
-    try (CsvReader<CsvRecord> records =
-        parser(delimiter, options).skipEmptyLines(false).build(handler, new StringReader(sample))) {
-      records.skipLines(line);
-      for (CsvRecord record : records) {
-        boolean blank = record.getFields().stream().allMatch(String::isBlank);
-        if (cells.isEmpty() && blank) {
-          break;
-        } else if (cells.isEmpty()) {
-          cells = record.getFields();
-        } else if (!blank) {
-          firstRowWidth = record.getFieldCount();
-          break;
-        }
-      }
-    } catch (CsvParseException e) {
-      // Not this delimiter, or a fault in the first row, which reading the rows reports.
+  private static @Nullable CsvHeader at(CsvSample sample, int line, String delimiter)
+      throws IOException {
+    List<List<String>> records = sample.records(line, delimiter, 2);
+    if (records.isEmpty()) {
+      return null;
     }
-    List<String> names = new ArrayList<>(cells.stream().map(CsvRecords::trim).toList());
-    while (!names.isEmpty() && names.get(names.size() - 1).isEmpty()) {
-      names.remove(names.size() - 1);
+    List<String> names = records.get(0);
+    int required = names.size();
+    while (names.get(required - 1).isEmpty()) {
+      required--;
     }
-    return names.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new CsvHeader(delimiter, line, names, cells.size(), firstRowWidth));
+    int firstRowWidth = records.size() > 1 ? records.get(1).size() : 0;
+    return new CsvHeader(delimiter, line, names, required, names.size(), firstRowWidth);
   }
 
-  private long score(List<String> named) {
+  private long score(List<String> named, Query query) {
     // Excel's "sep=;" line is a title.
     return names.get(0).startsWith("sep=")
         ? 0
-        : 2 * ColumnNames.countFound(names, named) + (names.size() > 1 ? 1 : 0);
+        : 2 * ColumnNames.countFound(known(query), named) + (required > 1 ? 1 : 0);
+  }
+
+  /** With the added columns, so that a row which happens to spell one's name gains nothing. */
+  private List<String> known(Query query) {
+    return Stream.concat(names.stream().limit(required), query.columns().keySet().stream()).toList();
   }
 
   private boolean widens(CsvHeader other) {
     return titleLines == other.titleLines && width > other.width;
+  }
+
+  /** R's write.table starts each row with a quoted row name, and gives that column no header cell. */
+  private CsvHeader withRowNames(CsvSample sample) throws IOException {
+    if (!isOneCellShort(sample) || !sample.startsQuoted(titleLines)) {
+      return this;
+    }
+    List<String> shifted = Stream.concat(Stream.of(""), names.stream()).toList();
+    return new CsvHeader(delimiter, titleLines, shifted, required + 1, width + 1, firstRowWidth);
+  }
+
+  /** Whether the first rows all have one more cell than the header, and start differently. */
+  boolean isOneCellShort(CsvSample sample) throws IOException {
+    if (firstRowWidth != width + 1 || required < width) {
+      return false;
+    }
+    List<List<String>> rows = rows(sample);
+    return rows.stream().allMatch(row -> row.size() == firstRowWidth)
+        && rows.stream().anyMatch(row -> !row.get(width).isEmpty())
+        && rows.stream().map(row -> row.get(0)).distinct().count() == rows.size();
+  }
+
+  /** The first rows below the header. */
+  List<List<String>> rows(CsvSample sample) throws IOException {
+    return sample.records(titleLines, delimiter, CsvSample.MOST_TITLE_LINES).stream().skip(1).toList();
   }
 
   /** Names the unnamed columns, such as the index that pandas writes, and refuses duplicates. */
@@ -161,14 +163,17 @@ record CsvHeader(char delimiter, int titleLines, List<String> names, int width, 
     List<String> distinct = new ArrayList<>();
     Set<String> keys = new HashSet<>();
     for (String name : names) {
-      String given = StringUtils.defaultIfEmpty(name, "column_" + (distinct.size() + 1));
-      if (!keys.add(ColumnNames.key(given))) {
+      String given = StringUtils.defaultIfEmpty(name, ColumnNames.numbered(distinct.size()));
+      if (keys.add(ColumnNames.key(given))) {
+        distinct.add(given);
+      } else if (distinct.size() >= required) {
+        break;
+      } else {
         throw JobFailure.badInput(
-            "%s, line %d: the header names the column %s twice. Rename one of them."
+            "%s, line %d: the header names the column %s twice. Rename one of them, or give --no-header if this line is a row."
                 .formatted(file, titleLines + 1, Texts.quote(given)));
       }
-      distinct.add(given);
     }
-    return new CsvHeader(delimiter, titleLines, distinct, width, firstRowWidth);
+    return new CsvHeader(delimiter, titleLines, distinct, required, width, firstRowWidth);
   }
 }

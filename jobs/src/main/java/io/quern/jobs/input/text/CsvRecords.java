@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Delimited records under their file's own header. Only wanted cells become strings. */
 final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements RecordReader {
-  private static final CsvHeader NO_HEADER = new CsvHeader(',', 0, List.of(), 0, 0);
-
   private final Storage storage;
   private final Piece piece;
   private final ReadOptions options;
@@ -45,7 +43,8 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
     this.storage = storage;
     this.piece = piece;
     this.options = options;
-    this.header = CsvHeader.find(storage, piece.file(), format, options).orElse(NO_HEADER);
+    this.header = 
+        CsvHeader.find(CsvSample.of(storage, piece.file(), options), piece.file(), format, options);
     this.slotOfField = header.names().stream().mapToInt(slots::slot).toArray();
     this.slotCount = slots.names().size();
     this.atHeader = piece.start() == 0 && !header.names().isEmpty();
@@ -53,7 +52,7 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
         options.skipInvalid()
             ? piece.markedText(storage, options.charset())
             : piece.text(storage, options.charset());
-    this.reader = CsvHeader.parser(header.delimiter(), options).build(this, text);
+    this.reader = CsvSample.parse(text, header.delimiter(), options.dialect().quotes(), this);
     this.records = reader.iterator();
   }
 
@@ -63,10 +62,9 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
       if (atHeader) {
         atHeader = false;
         reader.skipLines(header.titleLines());
-        if (!records.hasNext()) {
-          throw bad("the header ends early.");
+        if (options.dialect().header()) {
+          skipHeader();
         }
-        records.next();
       }
       if (!records.hasNext()) {
         return null;
@@ -78,26 +76,36 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
     return records.next();
   }
 
+  private void skipHeader() {
+    if (!records.hasNext()) {
+      throw bad("the header ends early.");
+    }
+    records.next();
+  }
+
   /**
    * Extra empty cells pass only at a width that the file starts with; elsewhere they are more
    * likely an unquoted delimiter that has pushed the row's cells along.
    */
-  private void checkShape() {
-    int columns = slotOfField.length;
+  private void checkShape() throws IOException {
+    int columns = header.required();
     boolean knownWidth =
         fields == columns || fields == header.width() || fields == header.firstRowWidth();
-    if (fields < columns || lastFilled >= columns || !knownWidth) {
+    boolean spills = lastFilled >= columns && (fields != header.width() || lastFilled >= slotOfField.length);
+    if (fields < columns || spills || !knownWidth) {
+      CsvSample sample = CsvSample.of(storage, piece.file(), options);
       throw bad(
-          "the row has %s where the header on line %d has %d. Quote any cell that holds %s, or give the right --delimiter."
+          "the row has %s where %s on line %d has %d. %s"
               .formatted(
-                  Texts.count(lastFilled >= columns ? lastFilled + 1 : fields, "cell"),
+                  Texts.count(fields, "cell"),
+                  options.dialect().header() ? "the header" : "the row",
                   header.titleLines() + 1,
-                  columns,
-                  header.delimiter() == '\t' ? "a tab" : "'" + header.delimiter() + "'"));
+                  header.width(),
+                  new HeaderDoubts(sample, header, options).adviceOnCells()));
     }
-    if (equalsHeader && columns > 1) {
+    if (equalsHeader && columns > 1 && options.dialect().header()) {
       throw bad(
-          "the header appears again, as when files are joined. Remove it, or give the files separately.");
+          "the header appears again, as when files are joined. Remove it, or give the files separately. If the first line is a row, give --no-header.");
     }
   }
 
@@ -138,12 +146,12 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
 
   @Override
   public boolean hasDecimalCommas() {
-    return header.delimiter() == ';';
+    return header.delimiter().equals(";");
   }
 
   @Override
-  public int titleLines() {
-    return header.titleLines();
+  public Layout layout() {
+    return new Layout(header.titleLines(), header.names().subList(header.required(), header.names().size()));
   }
 
   @Override
@@ -172,7 +180,7 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
       if (from < to && slotOfField[field] != ColumnPlaces.UNWANTED) {
         cells[slotOfField[field]] = new String(buffer, from, to - from);
       }
-      equalsHeader = equalsHeader && spellsName(field, buffer, from, to);
+      equalsHeader = equalsHeader && (field >= header.required() || spellsName(field, buffer, from, to));
     }
   }
 

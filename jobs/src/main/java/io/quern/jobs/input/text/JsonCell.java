@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param text a string's content, or the source of an array or object
  * @param items an array's cells, if it holds only scalars
  */
-record JsonCell(String text, @Nullable List<@Nullable Object> items) {
+record JsonCell(String text, boolean nested, @Nullable List<@Nullable Object> items) {
   @Override
   public String toString() {
     return text;

@@ -100,7 +100,7 @@ final class JsonRecords implements RecordReader {
   private static @Nullable Object scalar(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case VALUE_NULL -> null;
-      case VALUE_STRING -> new JsonCell(parser.getText(), null);
+      case VALUE_STRING -> new JsonCell(parser.getText(), false, null);
       default -> parser.getText();
     };
   }
@@ -122,7 +122,7 @@ final class JsonRecords implements RecordReader {
       parser.skipChildren();
     }
     int to = (int) parser.currentTokenLocation().getCharOffset() + 1;
-    return new JsonCell(line.substring(from, to), flat ? items : null);
+    return new JsonCell(line.substring(from, to), true, flat ? items : null);
   }
 
   @Override

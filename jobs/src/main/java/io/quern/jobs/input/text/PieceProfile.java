@@ -1,5 +1,6 @@
 package io.quern.jobs.input.text;
 
+import java.util.Set;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.files.Pieces;
@@ -29,12 +30,18 @@ record PieceProfile(
     List<ColumnProfile> profiles,
     long rows,
     long skipped,
-    int titleLines,
+    RecordReader.Layout layout,
     @Nullable JobFailure failure)
     implements Serializable {
 
   // After this many joins, the rest of the file is one piece, and its failure is a real one.
   private static final int JOINING_ROUNDS = 3;
+
+  /** The columns that its file's header names, or that its folders do. */
+  List<String> headed() {
+    Set<String> spare = Set.copyOf(layout.spare());
+    return names.stream().filter(name -> !spare.contains(name)).toList();
+  }
 
   /** Profiles all the pieces, and throws the first fault in input order. */
   static List<PieceProfile> of(
@@ -93,9 +100,9 @@ record PieceProfile(
       }
       grow(profiles, slots.names().size());
       return new PieceProfile(
-          piece, slots.names(), profiles, rows, reader.skipped(), reader.titleLines(), null);
+          piece, slots.names(), profiles, rows, reader.skipped(), reader.layout(), null);
     } catch (JobFailure failure) {
-      return new PieceProfile(piece, List.of(), List.of(), 0, 0, 0, failure);
+      return new PieceProfile(piece, List.of(), List.of(), 0, 0, RecordReader.Layout.PLAIN, failure);
     }
   }
 

@@ -94,8 +94,8 @@ final class PieceRecords implements RecordReader {
   }
 
   @Override
-  public int titleLines() {
-    return file.titleLines();
+  public Layout layout() {
+    return file.layout();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.quern.jobs.input.text;
 
+import java.util.List;
+import java.io.Serializable;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +22,22 @@ interface RecordReader extends Closeable {
     return false;
   }
 
-  /** Lines of the file above its header. */
-  default int titleLines() {
-    return 0;
+  /**
+   * What a file's header says beyond its columns' names.
+   *
+   * @param titleLines the lines above it
+   * @param spare the columns that stand for its trailing empty cells
+   */
+  record Layout(int titleLines, List<String> spare) implements Serializable {
+    static final Layout PLAIN = new Layout(0, List.of());
+
+    public Layout {
+      spare = List.copyOf(spare);
+    }
+  }
+
+  default Layout layout() {
+    return Layout.PLAIN;
   }
 
   /** Records passed over so far, under {@link ReadOptions#skipInvalid}. */

@@ -123,6 +123,11 @@ final class TextScan implements Serializable {
     }
 
     @Override
+    public boolean isJson(int column) {
+      return cells[slotOfColumn[column]] instanceof JsonCell json && json.nested();
+    }
+
+    @Override
     public long number() {
       return number;
     }

@@ -1,5 +1,10 @@
 package io.quern.jobs.input.text;
 
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import io.quern.jobs.input.spark.SqlSteps;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Pieces;
@@ -34,9 +39,10 @@ public final class TextTable extends Table {
       Format format,
       ReadOptions options,
       List<List<TextScan.Run>> tasks,
-      List<ColumnProfile> profiles,
+      Map<String, ColumnProfile> profiles,
       long rows,
-      long skipped) {}
+      long skipped,
+      List<String> spelled) {}
 
   private final JobContext context;
   private final Files files;
@@ -49,7 +55,7 @@ public final class TextTable extends Table {
   }
 
   public static Table read(
-      JobContext context, List<InputFile> files, Format format, ReadOptions options) {
+      JobContext context, List<InputFile> files, Format format, ReadOptions options) throws IOException {
     context.phase("Checking the table");
     long taskBytes = Pieces.taskBytes(context, files, Pieces.LARGEST_TASK_BYTES);
     List<PieceProfile> pieceProfiles =
@@ -60,7 +66,7 @@ public final class TextTable extends Table {
             options,
             taskBytes);
     if (format != Format.JSONL) {
-      checkHeaders(context, pieceProfiles);
+      HeaderChecks.run(context, pieceProfiles, format, options);
     }
 
     ColumnPlaces slots = ColumnPlaces.growing();
@@ -85,51 +91,26 @@ public final class TextTable extends Table {
       throw JobFailure.badInput(files.get(0) + " is empty: it has no header and no rows.");
     }
 
+    Map<String, ColumnProfile> columns = new LinkedHashMap<>();
+    for (int slot = 0; slot < profiles.size(); slot++) {
+      columns.put(slots.names().get(slot), profiles.get(slot));
+    }
+    HeaderChecks.dropSpare(context, pieceProfiles, columns, options);
+
     StructField[] fields =
-        IntStream.range(0, profiles.size())
-            .mapToObj(slot -> field(slots.names().get(slot), profiles.get(slot).type()))
+        columns.entrySet().stream()
+            .map(column -> field(column.getKey(), column.getValue().type()))
             .toArray(StructField[]::new);
     List<List<TextScan.Run>> tasks = Pieces.pack(runs, run -> Pieces.cost(run.piece()), taskBytes);
     long skipped = pieceProfiles.stream().mapToLong(PieceProfile::skipped).sum();
-    TextTable table =
+    List<String> text = SqlSteps.textColumns(List.copyOf(columns.keySet()), options.query());
+    Table table =
         new TextTable(
-            context,
-            new Files(format, options, tasks, profiles, rows, skipped),
-            new StructType(fields));
-    return options.where() == null ? table : FilteredTextTable.of(context, table, options.where());
-  }
-
-  private static void checkHeaders(JobContext context, List<PieceProfile> pieceProfiles) {
-    List<PieceProfile> headed =
-        pieceProfiles.stream()
-            .filter(found -> found.piece().start() == 0 && !found.names().isEmpty())
-            .toList();
-    for (PieceProfile found : headed) {
-      requireColumnsOf(headed.get(0), found);
-      requireColumnsOf(found, headed.get(0));
-    }
-    headed.stream()
-        .filter(found -> found.titleLines() > 0)
-        .findFirst()
-        .ifPresent(
-            found ->
-                context.warn(
-                    "The header of %s is taken from line %d, and what stands above it is skipped."
-                        .formatted(found.piece().file(), found.titleLines() + 1)));
-  }
-
-  private static void requireColumnsOf(PieceProfile model, PieceProfile other) {
-    if (model.names().equals(other.names())) {
-      return;
-    }
-    ColumnPlaces slots = ColumnPlaces.of(other.names());
-    List<String> lacking =
-        model.names().stream().filter(name -> slots.slot(name) == ColumnPlaces.UNWANTED).toList();
-    if (!lacking.isEmpty()) {
-      throw JobFailure.badInput(
-          "%s lacks %s, which %s has. All files need the same columns; choose files with --include."
-              .formatted(other.piece().file(), Texts.quoteAll(lacking), model.piece().file()));
-    }
+                context,
+                new Files(format, options, tasks, columns, rows, skipped, text),
+                new StructType(fields))
+            .withText(text);
+    return options.query().hasSql() ? QueriedTable.of(context, table, options, text) : table;
   }
 
   @Override
@@ -137,13 +118,29 @@ public final class TextTable extends Table {
     Set<String> text = new HashSet<>(columns);
     StructField[] fields =
         Arrays.stream(schema.fields())
-            .map(
-                field ->
-                    text.contains(field.name()) && !isArray(field)
-                        ? field(field.name(), DataTypes.StringType)
-                        : field)
+            .map(field -> text.contains(field.name()) ? field(field.name(), asText(field.dataType())) : field)
             .toArray(StructField[]::new);
     return new TextTable(context, files, new StructType(fields));
+  }
+
+  @Override
+  public Table forCopy(Collection<String> columns) {
+    Table copy = withText(columns.stream().filter(column -> profile(column).isDamagedByType()).toList());
+    copy.warnOfCodes(columns);
+    return copy;
+  }
+
+  @Override
+  public void warnOfCodes(Collection<String> columns) {
+    List<String> doubtful =
+        columns.stream()
+            .filter(column -> profile(column).mayBeCodes() && !type(column).equals(asText(type(column))))
+            .toList();
+    if (!doubtful.isEmpty()) {
+      context.warn(
+          "Trailing zeros in %s are lost, since 1.1 and 1.10 are one number. If these are codes, keep their spelling with --text."
+              .formatted(Texts.quoteAll(doubtful)));
+    }
   }
 
   @Override
@@ -175,8 +172,8 @@ public final class TextTable extends Table {
 
   @Override
   public Optional<String> whyNotNumeric(String column) {
-    ColumnProfile profile = files.profiles().get(schema.fieldIndex(column));
-    if (profile.numbers() <= MOSTLY_NUMBERS * (profile.numbers() + profile.words())) {
+    ColumnProfile profile = profile(column);
+    if (files.spelled().contains(column) || profile.numbers() <= MOSTLY_NUMBERS * (profile.numbers() + profile.words())) {
       return Optional.empty();
     }
     ColumnProfile.Example word = profile.firstWord();
@@ -197,8 +194,14 @@ public final class TextTable extends Table {
         : Optional.empty();
   }
 
-  private static boolean isArray(StructField field) {
-    return field.dataType() instanceof ArrayType;
+  private ColumnProfile profile(String column) {
+    return Objects.requireNonNull(files.profiles().get(column));
+  }
+
+  private static DataType asText(DataType type) {
+    return type instanceof ArrayType
+        ? DataTypes.createArrayType(DataTypes.StringType)
+        : DataTypes.StringType;
   }
 
   private static StructField field(String name, DataType type) {

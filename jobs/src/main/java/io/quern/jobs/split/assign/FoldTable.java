@@ -103,13 +103,13 @@ public final class FoldTable implements Serializable {
   OutputTable rows(JobContext context, Scan scan, @Nullable Windows windows, String foldName) {
     Broadcast<FoldIndex> index =
         context.spark().broadcast(new FoldIndex(ids, id -> foldOfRoot[roots[id]]));
-    Table table = scan.table();
+    Table table = scan.table().forCopy(scan.table().columns());
     RowFolds ofWholeRows = new RowFolds(foldNames, scan.shape(), windows, table.columns());
     OutputTable rows =
         OutputTable.onExecutors(
             ROWS,
             table.schema().add(foldName, StringType, false),
-            () -> copy(scan, index, ofWholeRows));
+            () -> copy(table, scan, index, ofWholeRows));
     if (scan.shape().roles().byRowNumber()) {
       return rows;
     }
@@ -126,8 +126,7 @@ public final class FoldTable implements Serializable {
                 row -> ofNeeded.of(row, index.value())));
   }
 
-  private static JavaRDD<Row> copy(Scan scan, Broadcast<FoldIndex> index, RowFolds folds) {
-    Table table = scan.table();
+  private static JavaRDD<Row> copy(Table table, Scan scan, Broadcast<FoldIndex> index, RowFolds folds) {
     return (scan.shape().roles().byRowNumber()
             ? table.scanNumbered(table.columns())
             : table.scan(table.columns()))

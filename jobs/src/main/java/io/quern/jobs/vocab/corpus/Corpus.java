@@ -51,9 +51,8 @@ public sealed interface Corpus {
                   input.catalogTable() != null
                       ? "The input is a table"
                       : input.files().get(0) + " is " + format));
-    } else if (options.where() != null) {
-      throw JobFailure.usage("--where filters a table's rows, so it needs --text-column.");
     }
+    options.requireNoneForTables("the input is read as plain text without --text-column");
     if (options.format() == null) {
       Unlabelled.refuseRecords(input.context().storage(), input.files());
     }

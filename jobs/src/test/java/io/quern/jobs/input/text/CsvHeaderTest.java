@@ -24,7 +24,8 @@ class CsvHeaderTest {
         Files.writeString(folder.resolve("long.csv"), "a,b\n" + "1,2\n".repeat(50_000) + "\0");
     Storage storage = new Storage(new Configuration());
     InputFile file = InputFiles.single(storage, "--input", path.toString());
-    assertThat(CsvHeader.find(storage, file, Format.CSV, ReadOptions.DEFAULT).orElseThrow().names())
+    CsvSample sample = CsvSample.of(storage, file, ReadOptions.DEFAULT);
+    assertThat(CsvHeader.find(sample, file, Format.CSV, ReadOptions.DEFAULT).names())
         .containsExactly("a", "b");
   }
 }

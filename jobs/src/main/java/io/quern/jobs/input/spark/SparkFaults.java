@@ -1,0 +1,77 @@
+package io.quern.jobs.input.spark;
+
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.util.function.Function;
+import java.io.IOException;
+import org.apache.spark.api.java.JavaRDD;
+import io.quern.jobs.run.JobFailure;
+import org.jspecify.annotations.Nullable;
+import io.quern.jobs.input.files.Query;
+import org.apache.spark.sql.Row;
+import org.apache.spark.SparkException;
+import org.apache.commons.lang3.StringUtils;
+import java.util.function.Supplier;
+import io.quern.jobs.run.Tasks;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.SparkThrowable;
+
+/** Turns what Spark throws about a user's SQL or files into plain failures. */
+public final class SparkFaults {
+  private SparkFaults() {}
+
+  /** For building a query, which Spark may refuse. */
+  static <T> T explaining(Supplier<T> query, Function<String, JobFailure> failure) {
+    try {
+      return query.get();
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them.
+      Throwable cause = ExceptionUtils.getRootCause(e);
+      boolean refused =
+          e instanceof AnalysisException
+              || (e instanceof SparkException && !(cause instanceof IOException));
+      if (!refused) {
+        throw e;
+      }
+      throw failure.apply(firstLine(cause));
+    }
+  }
+
+  /** For running a query, on the driver or inside a task. */
+  public static <T extends @Nullable Object> T running(Query query, Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (Exception e) { // As above.
+      for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
+        if (cause instanceof JobFailure known) {
+          throw known;
+        } else if (cause instanceof ParquetDecodingException && !hasFailedRead(cause)) {
+          throw JobFailure.badInput(
+              "A Parquet file is damaged: %s Copy it again.".formatted(firstLine(e)));
+        } else if (query.hasSql() && cause instanceof SparkThrowable && cause instanceof RuntimeException) {
+          throw JobFailure.badInput(
+              "The SQL of --column or --where fails on a row: " + firstLine(cause));
+        }
+      }
+      throw e;
+    }
+  }
+
+  /** The rows of a query, with its faults explained wherever they arise. */
+  public static JavaRDD<Row> rows(Dataset<Row> rows, Query query) {
+    return running(query, rows::javaRDD)
+        .mapPartitions(
+            part -> Tasks.until(() -> running(query, () -> part.hasNext() ? part.next() : null)));
+  }
+
+  /** A retry may cure that. */
+  private static boolean hasFailedRead(Throwable thrown) {
+    return ExceptionUtils.indexOfType(thrown, IOException.class) >= 0;
+  }
+
+  private static String firstLine(Throwable thrown) {
+    // What follows the SQL state is a place in the query plan.
+    return StringUtils.substringBefore(
+        String.valueOf(thrown.getMessage()).strip().lines().findFirst().orElse(""), " SQLSTATE");
+  }
+}

@@ -1,0 +1,80 @@
+package io.quern.jobs.input.text;
+
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.files.Format;
+import java.io.IOException;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.JobFailure;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import io.quern.jobs.input.files.ReadOptions;
+import java.util.Set;
+import io.quern.jobs.run.Texts;
+/** What is checked of a table's headers on the driver, once every file has been read. */
+final class HeaderChecks {
+  private HeaderChecks() {}
+
+  static void run(JobContext context, List<PieceProfile> pieces, Format format, ReadOptions options)
+      throws IOException {
+    List<PieceProfile> starts =
+        pieces.stream()
+            .filter(found -> found.piece().start() == 0 && !found.names().isEmpty())
+            .toList();
+    if (starts.isEmpty()) {
+      return;
+    }
+    // Shards are alike, so the first file speaks for all.
+    InputFile first = starts.get(0).piece().file();
+    CsvSample sample = CsvSample.of(context.storage(), first, options);
+    new HeaderDoubts(sample, CsvHeader.find(sample, first, format, options), options)
+        .warning(first)
+        .ifPresent(context::warn);
+    for (PieceProfile found : starts) {
+      requireColumnsOf(starts.get(0), found);
+      requireColumnsOf(found, starts.get(0));
+    }
+    starts.stream()
+        .filter(found -> found.layout().titleLines() > 0 && options.dialect().header())
+        .findFirst()
+        .ifPresent(
+            found ->
+                context.warn(
+                    "The header of %s is taken from line %d, and what stands above it is skipped."
+                        .formatted(found.piece().file(), found.layout().titleLines() + 1)));
+  }
+
+  /** Removes the columns under a header's trailing empty cells, unless a row fills them. */
+  static void dropSpare(
+      JobContext context, List<PieceProfile> pieces, Map<String, ColumnProfile> columns, ReadOptions options) {
+    Set<String> spare = new LinkedHashSet<>();
+    pieces.forEach(found -> spare.addAll(found.layout().spare()));
+    columns.entrySet().removeIf(column -> spare.contains(column.getKey()) && column.getValue().isEmpty());
+    List<String> unused =
+        spare.stream()
+            .filter(columns::containsKey)
+            .filter(name -> ColumnNames.countFound(List.of(name), options.named()) == 0)
+            .filter(name -> !options.query().mentions(name))
+            .toList();
+    if (!unused.isEmpty()) {
+      context.warn(
+          "Some rows have cells beyond the header's last name, which are read as %s. If they spilled from the column before, name them with it, as in 'NAME,column_*'."
+              .formatted(Texts.quoteAll(unused)));
+    }
+  }
+
+  private static void requireColumnsOf(PieceProfile model, PieceProfile other) {
+    if (model.names().equals(other.names())) {
+      return;
+    }
+    ColumnPlaces slots = ColumnPlaces.of(other.names());
+    List<String> lacking =
+        model.headed().stream().filter(name -> slots.slot(name) == ColumnPlaces.UNWANTED).toList();
+    if (!lacking.isEmpty()) {
+      throw JobFailure.badInput(
+          "%s lacks %s, which %s has. All files need the same columns; choose files with --include."
+              .formatted(other.piece().file(), Texts.quoteAll(lacking), model.piece().file()));
+    }
+  }
+}
