@@ -100,6 +100,20 @@ def spark_submit(main_class: str, *arguments: Argument, heap: str = "4g", jar: P
     return printed.partition("\n")[2].split("\0")[:-1]
 
 
+def tuned(command: Command) -> Command:
+    """A JVM's command with the options that the launcher gives Quern's, apart from the heap and the class archive."""
+    asked = run(
+        ["env", "JDK_JAVA_OPTIONS=-XX:+PrintCommandLineFlags", "QUERN_CACHE=off", *quern("--version")]
+    )
+    flags = [word for word in asked.stdout.split() if word.startswith("-XX:")]
+    require(bool(flags), "the launcher's JVM options")
+    return [
+        command[0],
+        *(flag for flag in flags if "HeapSize" not in flag and "Print" not in flag),
+        *command[1:],
+    ]
+
+
 def java(main_class: str, *arguments: Argument, heap: str = "4g") -> Command:
     """A class of the bench module, such as org.openjdk.jmh.Main, without Spark."""
     return ["java", f"-Xmx{heap}", "-cp", f"{BENCH_JAR}:{LIBRARIES}/*", main_class, *arguments]

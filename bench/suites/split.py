@@ -29,6 +29,7 @@ from bench.harness import (
     run,
     scratch,
     spark_submit,
+    tuned,
 )
 
 Ints = NDArray[np.int64]
@@ -224,8 +225,10 @@ def label_excess(output: Path) -> float:
 
 def scale(bench: Bench) -> Table:
     ours, theirs = scratch("split"), scratch("split-peer")
-    hashed = spark_submit("io.quern.bench.SqlHashFolds", visits(10_000_000), theirs)
-    timings = bench.in_turn({"Quern": split_visits(10_000_000, ours), "Spark SQL, hashing": hashed})
+    hashed = tuned(spark_submit("io.quern.bench.SqlHashFolds", visits(10_000_000), theirs))
+    # The peer cannot use the class archive, so Quern goes without it too.
+    balanced: Command = ["env", "QUERN_CACHE=off", *split_visits(10_000_000, ours)]
+    timings = bench.in_turn({"Quern": balanced, "Spark SQL, hashing": hashed})
     query = "SELECT count(*), count(DISTINCT (patient_id, fold)), sum(hash(record_id, patient_id, age, labels)) FROM '{}/rows/*.parquet'"
     require(
         len({duckdb.execute(query.format(output)).fetchall()[0] for output in (ours, theirs)}) == 1,

@@ -122,6 +122,22 @@ public final class Option<T> {
         .withFallback(Map.of());
   }
 
+  /** As {@link #pairs}, where a value that gave way to a later one would be missed. */
+  public static Option<Map<String, String>> distinctPairs(String name, String label, String help) {
+    Option<Map<String, String>> lenient = pairs(name, label, help);
+    return lenient
+        .reading(
+            items -> {
+              Map<String, String> pairs = lenient.reader.apply(items);
+              if (pairs.size() < items.size()) {
+                throw JobFailure.usage(
+                    "--%s has the same name twice. Give each name once.".formatted(name));
+              }
+              return pairs;
+            })
+        .withFallback(Map.of());
+  }
+
   /**
    * A value with a syntax of its own, recorded by its {@code toString}. The parser refuses with a
    * {@link JobFailure}.

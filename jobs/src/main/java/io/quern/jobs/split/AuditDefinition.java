@@ -42,7 +42,7 @@ public final class AuditDefinition implements JobDefinition {
   static final Option<String> FOLD_COLUMN =
       Option.column("fold-column", "The folds to score.").withDefault("fold");
   static final Option<Map<String, String>> FOLD =
-      Option.pairs(
+      Option.distinctPairs(
               "fold",
               "NAME=PATH",
               "A fold that is a table of its own, in place of --input. Give the folds earliest first.")
@@ -81,7 +81,7 @@ public final class AuditDefinition implements JobDefinition {
         && (options.get(FOLD).size() < 2 || options.get(FOLD).size() > Limits.FOLDS)) {
       throw JobFailure.usage(
           "--fold must name 2 to %s, as in --fold train=train.csv --fold test=test.csv."
-              .formatted(Texts.count(Limits.FOLDS, "different fold")));
+              .formatted(Texts.count(Limits.FOLDS, "fold")));
     }
   }
 

@@ -191,7 +191,9 @@ public final class SplitDefinition implements JobDefinition {
           : outcome.table(
               assignment
                   .rows(context, scan, options.get(FOLD_NAME))
-                  .orElse("Or give --no-rows, and join the table groups to the input."));
+                  .orElse(
+                      "Or give --no-rows, and join the table groups to the input"
+                          + (time == null ? "." : ", leaving out rows past their period.")));
     };
   }
 

@@ -155,6 +155,8 @@ class LeakTest extends SplitTestBase {
     assertThat(rows("balance")).isEmpty();
     assertThat(out.resolve("report.html")).content().contains("Not checked", "Give --time");
     audit("--group note2", "train=" + train, "test=" + test).fails(2, "--fold train:", "'note2'");
+    audit("--group p", "train=" + train, "train=" + test, "test=" + test)
+        .fails(2, "same name twice");
     audit("--group p", "train=" + train).fails(2, "2 to 1,000");
   }
 

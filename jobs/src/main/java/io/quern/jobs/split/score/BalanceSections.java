@@ -67,7 +67,8 @@ final class BalanceSections {
     if (!card.labels.isEmpty()) {
       report.figure(
           "Labels as even as can be",
-          "%,d of %,d".formatted(atBound(card.balance), card.labels.size()));
+          "%,d of %,d"
+              .formatted(card.eachLabel().filter(card::isOptimal).count(), card.labels.size()));
       report.figure(
           "Above the bound", percent(card.mean(label -> card.excess(card.balance, label))));
       addComparison();

@@ -109,7 +109,11 @@ public final class Scorecard {
   }
 
   boolean isOptimal() {
-    return eachLabel().allMatch(label -> excess(balance, label) - forcedExcess(label) < ROUNDING);
+    return eachLabel().allMatch(this::isOptimal);
+  }
+
+  boolean isOptimal(int label) {
+    return excess(balance, label) - forcedExcess(label) < ROUNDING;
   }
 
   double mean(IntToDoubleFunction measure) {

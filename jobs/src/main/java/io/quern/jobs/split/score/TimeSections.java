@@ -44,9 +44,7 @@ final class TimeSections {
         "Times with a zone are shown in UTC.",
         header.subList(0, width),
         IntStream.range(0, folds)
-            .boxed()
-            .sorted(Comparator.comparingLong(fold -> timeline.last[fold]))
-            .map(
+            .mapToObj(
                 fold ->
                     List.<Object>of(
                             timeline.folds.get(fold),
@@ -97,7 +95,7 @@ final class TimeSections {
             BalanceSections.HEAT_REACH);
     report.chart(
         "How labels drift",
-        "The colour says how much commoner (red) or rarer (blue) a label is in a fold than in all of them, in percent. Those whose drift is least likely to be chance come first."
+        "The colour says how much commoner (red) or rarer (blue) a label is in a fold than in all of them, in percent, and the numbers count its examples. Those whose drift is least likely to be chance come first."
             + (shown.size() == DRIFTING_LISTED
                 ? " The first %d are shown.".formatted(DRIFTING_LISTED)
                 : ""),
