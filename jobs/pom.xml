@@ -144,6 +144,20 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-vector</artifactId>
+      <version>12.0.1</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-memory-core</artifactId>
+      <version>12.0.1</version>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
       <version>3.3.4</version>
@@ -253,6 +267,7 @@
           <classpathDependencyExcludes>
             <exclude>org.apache.spark:*</exclude>
             <exclude>org.scala-lang:*</exclude>
+            <exclude>org.apache.arrow:*</exclude>
             <exclude>org.apache.hadoop:*</exclude>
             <exclude>org.apache.parquet:*</exclude>
             <exclude>com.github.luben:*</exclude>

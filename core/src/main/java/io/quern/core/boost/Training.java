@@ -1,5 +1,6 @@
 package io.quern.core.boost;
 
+import io.quern.core.Cancellation;
 import io.quern.core.flock.FlockTable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,6 +62,7 @@ public final class Training implements AutoCloseable {
 
   /** Grows one tree for each output. */
   private void round() {
+    Cancellation.check();
     if (exhausted) {
       return;
     }

@@ -2,6 +2,7 @@ package io.quern.core.bpe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quern.core.Cancellation;
 import io.quern.core.text.WordList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -91,6 +92,7 @@ public final class BpeTrainer {
     PairTable pairs = joiner.pairs();
     long joinedBefore = 0;
     for (int pair; tokens.size() < size && (pair = joiner.best()) != PairQueue.NONE; ) {
+      Cancellation.check();
       if (stages.isEmpty() || isRound(tokens.size())) {
         addStage(stages, bytesByGroup, joinedByGroup);
       }

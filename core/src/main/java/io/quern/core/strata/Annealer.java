@@ -1,5 +1,6 @@
 package io.quern.core.strata;
 
+import io.quern.core.Cancellation;
 import java.util.Arrays;
 
 /**
@@ -64,6 +65,7 @@ final class Annealer {
       }
       double temperature = temperatures.at(stage);
       while (exchanger.steps - start < steps / STAGES * stage && !state.isPerfect()) {
+        Cancellation.check();
         if (tryChange(
             Math.max(temperature, melting * exchanger.sizeScale) * random.exponential())) {
           state.keepIfBest();

@@ -1,5 +1,6 @@
 package io.quern.core.subgraph;
 
+import io.quern.core.Cancellation;
 import io.quern.core.subgraph.Grammar.Block;
 import io.quern.core.subgraph.Grammar.Rule;
 import java.util.Arrays;
@@ -85,6 +86,7 @@ final class BestSearch {
     Grammar current = best;
     long rounds = Math.max(FEWEST_ROUNDS, (long) ROUNDS_PER_SYMBOL * best.size());
     for (long round = 0; round < rounds; round++) {
+      Cancellation.check();
       budget.spend(current.size());
       List<Block> changed = moves.change(current);
       if (changed != null) {

@@ -1,5 +1,6 @@
 package io.quern.core.subgraph;
 
+import io.quern.core.Cancellation;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +39,7 @@ final class PopartSearch {
     PopartSearch search = new PopartSearch(schedule, netValues, budget);
     MaximalRepeats.forEach(schedule.kinds, budget, search.queue::add);
     while (!search.queue.isEmpty()) {
+      Cancellation.check();
       search.judge(search.queue.removeBest());
     }
     return search.accepted.inOrder();

@@ -65,6 +65,11 @@ final class ComputedRun implements FinishedRun {
   }
 
   @Override
+  public List<String> views() {
+    return outcome.views.keySet().stream().sorted().toList();
+  }
+
+  @Override
   public List<Object> details() {
     return outcome.details;
   }

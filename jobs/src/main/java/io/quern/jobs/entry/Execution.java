@@ -1,8 +1,6 @@
 package io.quern.jobs.entry;
 
-import io.quern.jobs.outline.result.Findings;
 import io.quern.jobs.input.InputOptions;
-import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.output.OutputFile;

@@ -25,6 +25,10 @@ sealed interface FinishedRun permits ComputedRun, LoadedRun {
 
   void publish(Path destination, boolean overwrite) throws IOException;
 
+  default List<String> views() {
+    return List.of();
+  }
+
   default List<Object> details() {
     return List.of();
   }

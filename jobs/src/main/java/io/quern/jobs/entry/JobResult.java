@@ -61,6 +61,11 @@ public class JobResult implements AutoCloseable, RunInHand {
     return run.contents().tables();
   }
 
+  /** The names that {@link #table} may take whether or not they are published. */
+  public List<String> views() {
+    return run.views();
+  }
+
   public Dataset<Row> table(String name) {
     return context.call(() -> run.table(name));
   }

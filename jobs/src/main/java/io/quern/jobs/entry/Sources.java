@@ -90,7 +90,11 @@ public final class Sources {
       add(new Place(option, storage.resolve(path), false, false));
     }
     ReadOptions reading = InputOptions.reading(options);
-    reading.query().unrepeatable().ifPresent(words -> incomparable("SQL with %s may give other rows each time".formatted(words)));
+    reading
+        .query()
+        .unrepeatable()
+        .ifPresent(
+            words -> incomparable("SQL with %s may give other rows each time".formatted(words)));
     Format only = reading.format() == null || reading.format() == preferred ? preferred : null;
     List<String> includes = options.get(InputOptions.INCLUDE);
     List<InputFile> files = record(() -> InputFiles.list(context, paths, includes, only), null);

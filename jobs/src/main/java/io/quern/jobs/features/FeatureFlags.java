@@ -1,8 +1,5 @@
 package io.quern.jobs.features;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-import io.quern.jobs.input.table.Table;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.features.source.FeatureSource;
@@ -14,6 +11,7 @@ import io.quern.jobs.input.files.Formats;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.LineReader;
 import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.table.Table;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
 import io.quern.jobs.run.JobContext;
@@ -85,7 +83,10 @@ final class FeatureFlags {
         Table table =
             input.table(input.options().naming(choice.named(named)).withMissing(choice.missing()));
         List<String> copied =
-            Stream.concat(options.get(BundleDefinition.KEEP).stream(), Stream.ofNullable(options.find(ID))).toList();
+            Stream.concat(
+                    options.get(BundleDefinition.KEEP).stream(),
+                    Stream.ofNullable(options.find(ID)))
+                .toList();
         return new TableSource(context, table.forCopy(table.columns(copied)), choice);
       };
     }

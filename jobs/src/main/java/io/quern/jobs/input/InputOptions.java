@@ -1,13 +1,10 @@
 package io.quern.jobs.input;
 
-import io.quern.jobs.input.files.Dialect;
-import java.util.Locale;
-import java.util.Map;
-import io.quern.jobs.input.files.Query;
-import org.apache.commons.lang3.StringUtils;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quern.jobs.input.files.Dialect;
 import io.quern.jobs.input.files.Format;
+import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
@@ -16,6 +13,9 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Dataset;
 
 /** The options that say what a job reads. */
@@ -32,7 +32,10 @@ public final class InputOptions {
   public static final Option<List<String>> TEXT =
       Option.columns("text", "Keep these columns as they are spelled, such as codes like 250.10.");
   public static final Option<Map<String, String>> COLUMN =
-      Option.pairs("column", "NAME=SQL", "Add or replace a column by a Spark SQL expression, before --where.");
+      Option.pairs(
+          "column",
+          "NAME=SQL",
+          "Add or replace a column by a Spark SQL expression, before --where.");
   public static final Option<String> WHERE =
       Option.text("where", "SQL", "Keep only a table's rows that meet this condition.");
   public static final Option<List<String>> INCLUDE =
@@ -62,7 +65,8 @@ public final class InputOptions {
 
   /** All but {@link #INPUT}. */
   public static final List<Option<?>> READING =
-      List.of(TABLE, TEXT, COLUMN, WHERE, INCLUDE, FORMAT, ENCODING, DELIMITER, NO_QUOTES, NO_HEADER);
+      List.of(
+          TABLE, TEXT, COLUMN, WHERE, INCLUDE, FORMAT, ENCODING, DELIMITER, NO_QUOTES, NO_HEADER);
 
   private InputOptions() {}
 
@@ -71,7 +75,10 @@ public final class InputOptions {
     return new ReadOptions(
         options.find(FORMAT),
         options.get(ENCODING).name(),
-        new Dialect(delimiter == null ? null : delimiter(delimiter), !options.get(NO_QUOTES), !options.get(NO_HEADER)),
+        new Dialect(
+            delimiter == null ? null : delimiter(delimiter),
+            !options.get(NO_QUOTES),
+            !options.get(NO_HEADER)),
         new Query(options.get(TEXT), options.get(COLUMN), options.find(WHERE)),
         List.of(),
         List.of(),
@@ -91,7 +98,8 @@ public final class InputOptions {
   private static String delimiter(String typed) {
     if (typed.isEmpty() || StringUtils.containsAny(typed, '"', '\r', '\n')) {
       throw JobFailure.usage(
-          "--delimiter takes text without a quote or a line end, not %s.".formatted(Texts.quote(typed)));
+          "--delimiter takes text without a quote or a line end, not %s."
+              .formatted(Texts.quote(typed)));
     }
     return switch (typed.toLowerCase(Locale.ROOT)) {
       case "tab", "\\t" -> "\t";

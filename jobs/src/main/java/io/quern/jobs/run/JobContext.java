@@ -1,5 +1,6 @@
 package io.quern.jobs.run;
 
+import io.quern.core.Cancellation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -120,6 +121,7 @@ public final class JobContext {
 
   /** Names the work that follows, for the user, the Spark UI and the manifest's timings. */
   public void phase(String name) {
+    Cancellation.check();
     spark().setLocalProperty(DESCRIPTION, name);
     progress.phase(name);
   }

@@ -49,6 +49,11 @@ public final class Progress extends SparkListener {
         new PrintWriter(Writer.nullWriter()), false, LoggerFactory.getLogger("io.quern")::warn);
   }
 
+  /** Shows nothing, for a caller that asks for the phase and the warnings itself. */
+  public static Progress silent() {
+    return new Progress(new PrintWriter(Writer.nullWriter()), false, warning -> {});
+  }
+
   public void warn(String warning) {
     warnings.accept(warning);
   }

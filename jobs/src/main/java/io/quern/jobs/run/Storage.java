@@ -29,6 +29,7 @@ public final class Storage implements Serializable {
 
   // A plain map, because Configuration's own serial form gzips each of its thousand entries.
   private final Map<String, String> settings = new HashMap<>();
+  private @Nullable String workingFolder;
   private transient @Nullable Configuration configuration;
   private transient @Nullable FileSystem localDisk;
 
@@ -45,6 +46,11 @@ public final class Storage implements Serializable {
     return configuration;
   }
 
+  /** Makes relative paths on local disk start there, for a caller in another process. */
+  public void workIn(String folder) {
+    workingFolder = folder;
+  }
+
   /** The full path of what a user typed: a Hadoop URI, or a path on the default file system. */
   public Path resolve(String typed) throws IOException {
     if (!Secrets.hide(typed).equals(typed) && URI_START.matcher(typed).lookingAt()) {
@@ -53,7 +59,10 @@ public final class Storage implements Serializable {
     }
     try {
       Path path = URI_START.matcher(typed).lookingAt() ? new Path(typed) : relative(typed);
-      return fileSystem(path).makeQualified(path);
+      Path full = fileSystem(path).makeQualified(path);
+      return workingFolder != null && isLocal(full)
+          ? path.makeQualified(URI.create("file:///"), relative(workingFolder))
+          : full;
     } catch (IllegalArgumentException | UnsupportedFileSystemException e) {
       throw JobFailure.usage("'%s' is not a usable path: %s".formatted(typed, e.getMessage()));
     }

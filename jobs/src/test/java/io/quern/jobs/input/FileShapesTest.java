@@ -1,14 +1,5 @@
 package io.quern.jobs.input;
 
-import org.junit.jupiter.params.provider.Arguments;
-import io.quern.jobs.run.JobFailure;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static io.quern.jobs.testing.Quern.run;
 import static io.quern.jobs.testing.Quern.summary;
 import static io.quern.jobs.testing.Quern.with;
@@ -18,7 +9,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.quern.jobs.run.JobFailure;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Delimited files without a header, with other delimiters, or of another format altogether. */
@@ -33,26 +33,41 @@ class FileShapesTest {
     Map<String, ?> noHeader = Map.of("no-header", true);
     Map<String, ?> blanks = Map.of("delimiter", "space");
     return Stream.of(
-        arguments("1,a,\n1,a,\n2,b,x\n", noHeader, "column_1,column_2,column_3", "1|a|null 1|a|null 2|b|x"),
+        arguments(
+            "1,a,\n1,a,\n2,b,x\n",
+            noHeader,
+            "column_1,column_2,column_3",
+            "1|a|null 1|a|null 2|b|x"),
         arguments("\nsep=;\n1,5;a\n2,5;b\n", noHeader, "column_1,column_2", "1.5|a 2.5|b"),
         arguments("a,b,c\tx\nd\ty\n", noHeader, "column_1,column_2", "a,b,c|x d|y"),
-        arguments("column_1,column_2\na,b\n", noHeader, "column_1,column_2", "column_1|column_2 a|b"),
-        arguments("  n   s \r\n  1\t x \r\n\r\n 22 \"a  \"\"b\"\" c\"\n3 5'6\"", blanks, "n,s", "1|x 22|a  \"b\" c 3|5'6\""),
+        arguments(
+            "column_1,column_2\na,b\n", noHeader, "column_1,column_2", "column_1|column_2 a|b"),
+        arguments(
+            "  n   s \r\n  1\t x \r\n\r\n 22 \"a  \"\"b\"\" c\"\n3 5'6\"",
+            blanks,
+            "n,s",
+            "1|x 22|a  \"b\" c 3|5'6\""),
         arguments("a b c\n1  3\n", Map.of("delimiter", " "), "a,b,c", "1|null|3"),
         arguments(
             "1::A: B::x|y\n2::\"C::D\"::z\n",
             Map.of("delimiter", "::", "no-header", true),
             "column_1,column_2,column_3",
             "1|A: B|x|y 2|C::D|z"),
-        arguments("\"a\"\t\"b\"\n\"1\"\t5\t0\n\"2\"\t6\t1\n", Map.of(), "column_1,a,b", "1|5|0 2|6|1"),
-        arguments("\"a\" \"b\"\n\"Fiat 128\" 5 0\n\"Volvo\" 6 1\n", blanks, "column_1,a,b", "Fiat 128|5|0 Volvo|6|1"),
+        arguments(
+            "\"a\"\t\"b\"\n\"1\"\t5\t0\n\"2\"\t6\t1\n", Map.of(), "column_1,a,b", "1|5|0 2|6|1"),
+        arguments(
+            "\"a\" \"b\"\n\"Fiat 128\" 5 0\n\"Volvo\" 6 1\n",
+            blanks,
+            "column_1,a,b",
+            "Fiat 128|5|0 Volvo|6|1"),
         arguments("\"a\",\"b\"\n\"1\",5,\n\"2\",6,\n", Map.of(), "a,b", "1|5 2|6"),
         arguments("a,column_3,\n1,2,\n", Map.of(), "a,column_3", "1|2"));
   }
 
   @ParameterizedTest
   @MethodSource("shapes")
-  void readsEachShapeHoweverItIsCut(String text, Map<String, ?> options, String columns, String rows) {
+  void readsEachShapeHoweverItIsCut(
+      String text, Map<String, ?> options, String columns, String rows) {
     for (int taskSize : List.of(12, 1 << 20)) {
       Opened opened = with("taskSize", taskSize, () -> open(text, options));
       assertThat(String.join(",", opened.table().columns())).isEqualTo(columns);
@@ -116,36 +131,68 @@ class FileShapesTest {
     Path file = write(folder.resolve("t.data"), text.getBytes(ISO_8859_1));
     assertThatThrownBy(() -> Opened.of(file, Map.of()))
         .isInstanceOfSatisfying(
-            JobFailure.class, failure -> assertThat(failure.kind()).isEqualTo(JobFailure.Kind.INPUT))
+            JobFailure.class,
+            failure -> assertThat(failure.kind()).isEqualTo(JobFailure.Kind.INPUT))
         .hasMessageContaining(message);
   }
 
   @Test
   void alignedColumnsAreToldTheirDelimiter() {
     Path file = write(folder.resolve("t.data"), "len   y\n7     0\n125   1\n");
-    List<Object> screen = List.of("screen", "--input", file, "--target", "y", "--output", folder.resolve("o"));
+    List<Object> screen =
+        List.of("screen", "--input", file, "--target", "y", "--output", folder.resolve("o"));
     run(screen).fails(2, "--delimiter space");
     run(screen, "--delimiter", " ").fails(3, "--delimiter space");
   }
 
   @Test
   void cellsUnderEmptyNamesAreColumns() {
-    Path file = write(folder.resolve("t.csv"), "clip,labels,,,\na,dog,,,\nb,dog,rain,,\nc,rain,wind,dog,\nd,wind,,,\n");
+    Path file =
+        write(
+            folder.resolve("t.csv"),
+            "clip,labels,,,\na,dog,,,\nb,dog,rain,,\nc,rain,wind,dog,\nd,wind,,,\n");
     Opened unnamed = Opened.of(file, Map.of(), "labels");
     assertThat(unnamed.table().columns()).containsExactly("clip", "labels", "column_3", "column_4");
     assertThat(unnamed.warnings()).singleElement().asString().contains("'column_3', 'column_4'");
 
     Path out = folder.resolve("out");
-    assertThat(run("split", "--input", file, "--id", "clip", "--labels", "labels,column_*", "--folds", 2, "--output", out).succeeds().err())
+    assertThat(
+            run(
+                    "split",
+                    "--input",
+                    file,
+                    "--id",
+                    "clip",
+                    "--labels",
+                    "labels,column_*",
+                    "--folds",
+                    2,
+                    "--output",
+                    out)
+                .succeeds()
+                .err())
         .doesNotContain("beyond the header");
     assertThat(summary(out).get("labels").asInt()).isEqualTo(3);
   }
 
   @Test
   void jobsNameTheFlagForAFileWithoutAHeader() {
-    Path file = write(folder.resolve("t.dat"), "1::A::Sea\n2::B::Air|Land\n3::C::Sea\n4::D::Air|Land\n");
+    Path file =
+        write(folder.resolve("t.dat"), "1::A::Sea\n2::B::Air|Land\n3::C::Sea\n4::D::Air|Land\n");
     Path out = folder.resolve("out");
-    List<Object> split = List.of("split", "--input", file, "--delimiter", "::", "--labels", "column_3", "--folds", 2, "--output", out);
+    List<Object> split =
+        List.of(
+            "split",
+            "--input",
+            file,
+            "--delimiter",
+            "::",
+            "--labels",
+            "column_3",
+            "--folds",
+            2,
+            "--output",
+            out);
     run(split).fails(2, "give --no-header");
     run(split, "--no-header").succeeds();
     assertThat(summary(out).get("labels").asInt()).isEqualTo(3);

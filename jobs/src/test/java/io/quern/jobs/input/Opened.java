@@ -1,22 +1,22 @@
 package io.quern.jobs.input;
 
-import java.util.stream.Collectors;
-import io.quern.jobs.entry.CommonOptions;
-import org.apache.spark.sql.Dataset;
-import io.quern.jobs.input.files.InputFiles;
-import java.util.stream.IntStream;
-import io.quern.jobs.run.JobContext;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.quern.jobs.input.files.ReadOptions;
-import io.quern.jobs.split.SplitDefinition;
-import io.quern.jobs.input.table.Table;
-import io.quern.jobs.input.table.TableRow;
-import scala.Tuple2;
 import static io.quern.jobs.testing.Quern.spark;
 
+import io.quern.jobs.entry.CommonOptions;
+import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.option.Options;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.split.SplitDefinition;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Dataset;
+import scala.Tuple2;
 
 /** A table as a job gets it under some options, and the warnings given so far. */
 record Opened(JobContext context, Table table) {
@@ -32,7 +32,8 @@ record Opened(JobContext context, Table table) {
                   ? new Input(context, List.of(), null, rows.toDF(), reading)
                   : new Input(
                       context,
-                      InputFiles.list(context, List.of(input.toString()), options.get(InputOptions.INCLUDE)),
+                      InputFiles.list(
+                          context, List.of(input.toString()), options.get(InputOptions.INCLUDE)),
                       null,
                       null,
                       reading);

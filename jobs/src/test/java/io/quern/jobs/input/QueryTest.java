@@ -1,16 +1,5 @@
 package io.quern.jobs.input;
 
-import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.quern.jobs.input.files.Query;
-import org.apache.spark.sql.Row;
-import io.quern.jobs.input.table.Table;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static io.quern.jobs.testing.Quern.run;
 import static io.quern.jobs.testing.Quern.spark;
 import static io.quern.jobs.testing.Quern.summary;
@@ -20,8 +9,19 @@ import static io.quern.jobs.testing.Quern.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quern.jobs.input.files.Query;
+import io.quern.jobs.input.table.Table;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code --text}, {@code --column} and {@code --where}, which mean the same for every source. */
@@ -39,11 +39,15 @@ class QueryTest {
   }
 
   private static String lines(String format) {
-    return IntStream.range(0, ROWS).mapToObj(n -> format.formatted(n, n / 3)).collect(Collectors.joining());
+    return IntStream.range(0, ROWS)
+        .mapToObj(n -> format.formatted(n, n / 3))
+        .collect(Collectors.joining());
   }
 
   private static Dataset<Row> dataset() {
-    return spark().range(0, ROWS, 1, 3).selectExpr("id as n", "concat('a/p', id div 3, '/', id, '.jpg') as path");
+    return spark()
+        .range(0, ROWS, 1, 3)
+        .selectExpr("id as n", "concat('a/p', id div 3, '/', id, '.jpg') as path");
   }
 
   private static Opened open(String source, Map<String, ?> options) {
@@ -61,8 +65,18 @@ class QueryTest {
             "day=named_struct('d', date'2024-01-01' + int(n))",
             "N=int(n) * 2",
             "half=N / 4");
-    Opened opened = open(source, Map.of("text", "n,half", "column", columns, "where", "patient in ('p0', 'p9') and n != 2 and n < 58"));
-    assertThat(opened.table().columns()).containsExactly("N", "path", "patient", "parts", "day", "half");
+    Opened opened =
+        open(
+            source,
+            Map.of(
+                "text",
+                "n,half",
+                "column",
+                columns,
+                "where",
+                "patient in ('p0', 'p9') and n != 2 and n < 58"));
+    assertThat(opened.table().columns())
+        .containsExactly("N", "path", "patient", "parts", "day", "half");
     assertThat(opened.table().type("half").simpleString()).isEqualTo("string");
     assertThat(opened.rows("parts", "path", "N", "day", "half"))
         .containsExactly(
@@ -78,12 +92,21 @@ class QueryTest {
     // Without broadcast joins a subquery shuffles the rows.
     spark().conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
     try {
-      assertThat(open(source, Map.of("where", "n IN (SELECT id * 7 + 1 FROM range(100))")).rows("n"))
+      assertThat(
+              open(source, Map.of("where", "n IN (SELECT id * 7 + 1 FROM range(100))")).rows("n"))
           .containsExactly("1", "8", "15", "22", "29");
     } finally {
       spark().conf().unset("spark.sql.autoBroadcastJoinThreshold");
     }
-    assertThat(open(source, Map.of("column", "rank=row_number() over (order by n desc)", "where", "rank % 10 = 1")).rows("n", "rank"))
+    assertThat(
+            open(
+                    source,
+                    Map.of(
+                        "column",
+                        "rank=row_number() over (order by n desc)",
+                        "where",
+                        "rank % 10 = 1"))
+                .rows("n", "rank"))
         .containsExactly("9|21", "19|11", "29|1");
   }
 
@@ -98,7 +121,8 @@ class QueryTest {
   void aFilterKeepsSpellingAndMayKeepNothing() {
     Path file = write(folder.resolve("t.csv"), "id,`a.b`\n1.50,1\n2.50,2\n3.50,3\n");
     Table kept = Opened.of(file, Map.of("where", "```a.b``` > 1")).table();
-    assertThat(kept.scanNumbered(List.of("id")).map(row -> row.number() + " " + row.text(0)).collect())
+    assertThat(
+            kept.scanNumbered(List.of("id")).map(row -> row.number() + " " + row.text(0)).collect())
         .containsExactly("0 2.50", "1 3.50");
     assertThat(Opened.of(file, Map.of("column", "x=1", "where", "false")).rows()).isEmpty();
   }
@@ -106,26 +130,57 @@ class QueryTest {
   @ParameterizedTest
   @ValueSource(strings = {"t.csv", "parquet"})
   void faultySqlEndsPlainly(String source) {
-    List<Object> split = List.of("split", "--input", inputs.resolve(source), "--labels", "x", "--output", folder.resolve("o"));
+    List<Object> split =
+        List.of(
+            "split",
+            "--input",
+            inputs.resolve(source),
+            "--labels",
+            "x",
+            "--output",
+            folder.resolve("o"));
     run(split, "--column", "x=upper(paht)").fails(2, "--column 'x'", "`path`");
     run(split, "--column", "x=explode(array(1, 2))").fails(2, "--column 'x'");
     run(split, "--column", "x=1", "--where", "nope > 2").fails(2, "--where");
     run(split, "--column", "x=split(path, '/')[7]").fails(3, "fails on a row", "index 7");
-    assertThatThrownBy(() -> open(source, Map.of("text", "nope"))).hasMessageContaining("no column 'nope'");
+    assertThatThrownBy(() -> open(source, Map.of("text", "nope")))
+        .hasMessageContaining("no column 'nope'");
   }
 
   @Test
   void splitTakesGroupsAndLabelsFromAddedColumns() {
-    String genres = "\"[{\"\"id\"\": 1, \"\"name\"\": \"\"G%2$d\"\"}, {\"\"name\"\": \"\"Air\"\"}]\"";
-    Path file = write(folder.resolve("t.csv"), "path,genres\n" + lines("a/p%2$d/%1$d.jpg," + genres + "\n"));
+    String genres =
+        "\"[{\"\"id\"\": 1, \"\"name\"\": \"\"G%2$d\"\"}, {\"\"name\"\": \"\"Air\"\"}]\"";
+    Path file =
+        write(
+            folder.resolve("t.csv"), "path,genres\n" + lines("a/p%2$d/%1$d.jpg," + genres + "\n"));
     Path out = folder.resolve("out");
     List<Object> split =
-        List.of("split", "--input", file, "--column", "patient=split(path,'/')[1]", "--group", "patient",
-            "--column", "names=from_json(genres,'array<struct<name:string>>').name", "--labels", "names", "--folds", 2, "--output", out);
+        List.of(
+            "split",
+            "--input",
+            file,
+            "--column",
+            "patient=split(path,'/')[1]",
+            "--group",
+            "patient",
+            "--column",
+            "names=from_json(genres,'array<struct<name:string>>').name",
+            "--labels",
+            "names",
+            "--folds",
+            2,
+            "--output",
+            out);
     run(split).succeeds();
     assertThat(summary(out).get("groups").asInt()).isEqualTo(10);
     assertThat(summary(out).get("labels").asInt()).isEqualTo(11);
-    assertThat(table(out, "rows").where("path = 'a/p4/13.jpg'").selectExpr("patient", "names[0]").first().mkString(" "))
+    assertThat(
+            table(out, "rows")
+                .where("path = 'a/p4/13.jpg'")
+                .selectExpr("patient", "names[0]")
+                .first()
+                .mkString(" "))
         .isEqualTo("p4 G4");
     assertThat(run(split).succeeds().err()).containsIgnoringCase("is up to date");
     List<String> dated = List.of("--where", "current_date() > date'2000-01-01'", "--overwrite");
@@ -135,10 +190,22 @@ class QueryTest {
 
   @Test
   void tellsSqlThatTheFilesDoNotSettle() {
-    for (String sql : List.of("d < CURRENT_DATE", "rand () < .5", "id in (select 1)", "d = date'today'", "unix_timestamp() > t")) {
+    for (String sql :
+        List.of(
+            "d < CURRENT_DATE",
+            "rand () < .5",
+            "id in (select 1)",
+            "d = date'today'",
+            "unix_timestamp() > t")) {
       assertThat(new Query(List.of(), Map.of("x", sql), null).unrepeatable()).as(sql).isPresent();
     }
-    for (String sql : List.of("note = 'select now()'", "`select` > 1", "user = 1", "brand('x')", "unix_timestamp(t) > 1")) {
+    for (String sql :
+        List.of(
+            "note = 'select now()'",
+            "`select` > 1",
+            "user = 1",
+            "brand('x')",
+            "unix_timestamp(t) > 1")) {
       assertThat(new Query(List.of(), Map.of(), sql).unrepeatable()).as(sql).isEmpty();
     }
   }

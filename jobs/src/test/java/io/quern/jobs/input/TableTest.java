@@ -1,7 +1,5 @@
 package io.quern.jobs.input;
 
-import io.quern.jobs.input.files.Dialect;
-import io.quern.jobs.input.files.Query;
 import static io.quern.jobs.testing.Quern.spark;
 import static io.quern.jobs.testing.Quern.with;
 import static io.quern.jobs.testing.Quern.write;
@@ -12,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.quern.jobs.input.files.Dialect;
 import io.quern.jobs.input.files.InputFiles;
+import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
@@ -144,7 +144,8 @@ class TableTest {
   void decodesOnlyAsTold() {
     Path file = write(folder.resolve("wide.csv"), CLEAN.getBytes(UTF_16));
     assertThatThrownBy(() -> rows(file, options(), NAMED)).hasMessageContaining("--encoding");
-    ReadOptions wide = new ReadOptions(null, "UTF-16", Dialect.USUAL, Query.NONE, NAMED, List.of(), false);
+    ReadOptions wide =
+        new ReadOptions(null, "UTF-16", Dialect.USUAL, Query.NONE, NAMED, List.of(), false);
     assertThat(with("taskSize", 16, () -> rows(file, wide, NAMED))).isEqualTo(CLEAN_ROWS);
   }
 

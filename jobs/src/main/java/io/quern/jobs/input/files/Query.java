@@ -30,7 +30,8 @@ public record Query(List<String> text, Map<String, String> columns, @Nullable St
               + "|\\bunix_timestamp\\s*\\(\\s*\\)");
   private static final Pattern RELATIVE_DAY =
       Pattern.compile("(?i)['\"](now|today|tomorrow|yesterday)['\"]");
-  private static final Pattern ACROSS_ROWS = Pattern.compile("(?i)\\b(select|table)\\b|\\bover\\s*\\(");
+  private static final Pattern ACROSS_ROWS =
+      Pattern.compile("(?i)\\b(select|table)\\b|\\bover\\s*\\(");
   private static final Pattern FILE_NAME = Pattern.compile("(?i)\\binput_file_\\w+\\s*\\(");
   private static final Pattern QUOTED =
       Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`");
@@ -84,6 +85,9 @@ public record Query(List<String> text, Map<String, String> columns, @Nullable St
   }
 
   private static Optional<String> find(Pattern pattern, Stream<String> texts) {
-    return texts.flatMap(text -> pattern.matcher(text).results()).map(MatchResult::group).findFirst();
+    return texts
+        .flatMap(text -> pattern.matcher(text).results())
+        .map(MatchResult::group)
+        .findFirst();
   }
 }

@@ -1,11 +1,9 @@
 package io.quern.jobs.input.spark;
 
-import org.apache.spark.api.java.JavaRDD;
-import java.util.function.UnaryOperator;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.monotonically_increasing_id;
 import static org.apache.spark.sql.functions.input_file_block_start;
 import static org.apache.spark.sql.functions.input_file_name;
+import static org.apache.spark.sql.functions.monotonically_increasing_id;
 
 import io.quern.jobs.run.Tasks;
 import java.io.Serializable;
@@ -18,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -70,7 +70,9 @@ final class FileOrder {
     return isMarked(rows) ? rows.drop(FILE, BLOCK) : rows;
   }
 
-  /** Takes steps that may move rows between partitions, and puts each block's rows back in order. */
+  /**
+   * Takes steps that may move rows between partitions, and puts each block's rows back in order.
+   */
   static Dataset<Row> keeping(Dataset<Row> rows, UnaryOperator<Dataset<Row>> steps) {
     return steps
         .apply(mark(rows).withColumn(INDEX, monotonically_increasing_id()))

@@ -1,21 +1,21 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.files.Query;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import java.io.IOException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.SparkException;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import java.util.function.Function;
-import java.io.IOException;
-import org.apache.spark.api.java.JavaRDD;
-import io.quern.jobs.run.JobFailure;
-import org.jspecify.annotations.Nullable;
-import io.quern.jobs.input.files.Query;
 import org.apache.spark.sql.Row;
-import org.apache.spark.SparkException;
-import org.apache.commons.lang3.StringUtils;
-import java.util.function.Supplier;
-import io.quern.jobs.run.Tasks;
-import org.apache.parquet.io.ParquetDecodingException;
-import org.apache.spark.SparkThrowable;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what Spark throws about a user's SQL or files into plain failures. */
 public final class SparkFaults {
@@ -48,7 +48,9 @@ public final class SparkFaults {
         } else if (cause instanceof ParquetDecodingException && !hasFailedRead(cause)) {
           throw JobFailure.badInput(
               "A Parquet file is damaged: %s Copy it again.".formatted(firstLine(e)));
-        } else if (query.hasSql() && cause instanceof SparkThrowable && cause instanceof RuntimeException) {
+        } else if (query.hasSql()
+            && cause instanceof SparkThrowable
+            && cause instanceof RuntimeException) {
           throw JobFailure.badInput(
               "The SQL of --column or --where fails on a row: " + firstLine(cause));
         }

@@ -101,7 +101,9 @@ public final class SparkRow extends TableRow {
     } else if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     }
-    return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : modern(value).toString();
+    return value instanceof byte[] bytes
+        ? HexFormat.of().formatHex(bytes)
+        : modern(value).toString();
   }
 
   @Override

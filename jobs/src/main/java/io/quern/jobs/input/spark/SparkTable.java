@@ -1,9 +1,8 @@
 package io.quern.jobs.input.spark;
 
-import io.quern.jobs.input.files.ReadOptions;
-import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.unwrap_udt;
 
+import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
@@ -67,7 +66,14 @@ final class SparkTable extends Table {
 
   @Override
   public Table withStableNumbers() {
-    return order == null ? new SparkTable(rows.localCheckpoint(), null, options) : this;
+    return order == null && !hasFixedOrder()
+        ? new SparkTable(rows.localCheckpoint(), null, options)
+        : this;
+  }
+
+  @Override
+  public boolean hasFixedOrder() {
+    return FixedOrder.holdsFor(rows);
   }
 
   @Override
@@ -80,8 +86,7 @@ final class SparkTable extends Table {
     UserDefinedFunction function =
         functions
             .udf(
-                (UDF1<Row, @Nullable Object>)
-                    cells -> maker.make(new SparkRow(cells, layout)),
+                (UDF1<Row, @Nullable Object>) cells -> maker.make(new SparkRow(cells, layout)),
                 field.dataType())
             .withName("quern_" + field.name());
     Column cells = functions.struct(readable(from).toArray(Column[]::new));
@@ -144,7 +149,8 @@ final class SparkTable extends Table {
   }
 
   private JavaRDD<Row> select(List<String> columns, List<Column> extra) {
-    Column[] selected = Stream.concat(readable(columns).stream(), extra.stream()).toArray(Column[]::new);
+    Column[] selected =
+        Stream.concat(readable(columns).stream(), extra.stream()).toArray(Column[]::new);
     return SparkFaults.rows(marked.select(selected), options.query());
   }
 

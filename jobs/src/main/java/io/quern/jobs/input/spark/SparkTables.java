@@ -1,25 +1,19 @@
 package io.quern.jobs.input.spark;
 
-import io.quern.jobs.input.files.Query;
-import java.util.function.UnaryOperator;
 import io.quern.jobs.input.files.Globs;
 import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.SparkException;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -89,7 +83,9 @@ public final class SparkTables {
     Dataset<Row> result =
         order == null
             ? steps.apply(rows)
-            : query.movesRows() ? FileOrder.keeping(rows, steps) : FileOrder.mark(steps.apply(rows));
+            : query.movesRows()
+                ? FileOrder.keeping(rows, steps)
+                : FileOrder.mark(steps.apply(rows));
     return new SparkTable(SparkFaults.running(query, result::localCheckpoint), order, options);
   }
 }

@@ -1,31 +1,31 @@
 package io.quern.jobs.input.spark;
 
-import org.apache.spark.sql.types.ArrayType;
-import io.quern.jobs.input.table.ColumnNames;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import io.quern.jobs.run.JobFailure;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.NullType;
-import org.jspecify.annotations.Nullable;
-import io.quern.jobs.input.files.Query;
-import org.apache.spark.sql.Row;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructType;
-import io.quern.jobs.input.table.Table;
-import io.quern.jobs.run.Texts;
-import org.apache.spark.sql.api.java.UDF1;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.udf;
 
+import io.quern.jobs.input.files.Query;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Applies {@code --text}, {@code --column} and {@code --where} to a Dataset. */
 public final class SqlSteps {
@@ -96,6 +96,8 @@ public final class SqlSteps {
 
   private static boolean isSingle(DataType type) {
     DataType stored = Table.storedType(type);
-    return !(stored instanceof ArrayType || stored instanceof MapType || stored instanceof StructType);
+    return !(stored instanceof ArrayType
+        || stored instanceof MapType
+        || stored instanceof StructType);
   }
 }

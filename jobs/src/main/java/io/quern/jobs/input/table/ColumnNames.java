@@ -87,6 +87,9 @@ public final class ColumnNames {
     return JobFailure.usage(
         "The input has no column %s. The nearest of its %s: %s.%s"
             .formatted(
-                Texts.quote(name), Texts.count(columns.size(), "column"), Texts.quoteAll(nearest), hint));
+                Texts.quote(name),
+                Texts.count(columns.size(), "column"),
+                Texts.quoteAll(nearest),
+                hint));
   }
 }

@@ -81,6 +81,11 @@ public abstract class Table {
     return Optional.empty();
   }
 
+  /** Whether the rows are a caller's that come in one order, as those of a pandas frame do. */
+  public boolean hasFixedOrder() {
+    return false;
+  }
+
   /** The records passed over under {@link ReadOptions#skipInvalid}. */
   public long skipped() {
     return 0;

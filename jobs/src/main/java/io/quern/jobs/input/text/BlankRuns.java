@@ -1,7 +1,6 @@
 package io.quern.jobs.input.text;
 
 import java.io.IOException;
-import java.io.FilterReader;
 import java.io.Reader;
 
 /**

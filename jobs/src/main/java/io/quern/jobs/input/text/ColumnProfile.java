@@ -1,9 +1,9 @@
 package io.quern.jobs.input.text;
 
-import java.util.Arrays;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.table.Spelling;
 import java.io.Serializable;
+import java.util.Arrays;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;

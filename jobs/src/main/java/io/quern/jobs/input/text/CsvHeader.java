@@ -1,21 +1,22 @@
 package io.quern.jobs.input.text;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.files.Format;
-import java.util.HashSet;
-import java.io.IOException;
 import io.quern.jobs.input.files.InputFile;
-import io.quern.jobs.run.JobFailure;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import io.quern.jobs.run.Texts;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where a file's header is and how its cells are separated.
  *
@@ -29,7 +30,12 @@ import io.quern.jobs.run.Texts;
  * @param firstRowWidth the same for the row below it
  */
 record CsvHeader(
-    String delimiter, int titleLines, List<String> names, int required, int width, int firstRowWidth) {
+    String delimiter,
+    int titleLines,
+    List<String> names,
+    int required,
+    int width,
+    int firstRowWidth) {
   static final CsvHeader OF_BLANK_FILE = new CsvHeader(",", 0, List.of(), 0, 0, 0);
 
   // Without a header, the likelier a character is to stand inside cells, the later it is tried.
@@ -52,7 +58,8 @@ record CsvHeader(
       throw JobFailure.badInput(
           file + " has no first line that can be read. Check the quotes in it.");
     }
-    return (options.dialect().header() ? found.withRowNames(sample) : found).withDistinctNames(file);
+    return (options.dialect().header() ? found.withRowNames(sample) : found)
+        .withDistinctNames(file);
   }
 
   private static @Nullable CsvHeader best(
@@ -99,7 +106,12 @@ record CsvHeader(
     return best == null
         ? null
         : new CsvHeader(
-            best.delimiter, line, Collections.nCopies(best.width, ""), best.width, best.width, best.width);
+            best.delimiter,
+            line,
+            Collections.nCopies(best.width, ""),
+            best.width,
+            best.width,
+            best.width);
   }
 
   private static @Nullable CsvHeader at(CsvSample sample, int line, String delimiter)
@@ -126,14 +138,17 @@ record CsvHeader(
 
   /** With the added columns, so that a row which happens to spell one's name gains nothing. */
   private List<String> known(Query query) {
-    return Stream.concat(names.stream().limit(required), query.columns().keySet().stream()).toList();
+    return Stream.concat(names.stream().limit(required), query.columns().keySet().stream())
+        .toList();
   }
 
   private boolean widens(CsvHeader other) {
     return titleLines == other.titleLines && width > other.width;
   }
 
-  /** R's write.table starts each row with a quoted row name, and gives that column no header cell. */
+  /**
+   * R's write.table starts each row with a quoted row name, and gives that column no header cell.
+   */
   private CsvHeader withRowNames(CsvSample sample) throws IOException {
     if (!isOneCellShort(sample) || !sample.startsQuoted(titleLines)) {
       return this;
@@ -155,7 +170,9 @@ record CsvHeader(
 
   /** The first rows below the header. */
   List<List<String>> rows(CsvSample sample) throws IOException {
-    return sample.records(titleLines, delimiter, CsvSample.MOST_TITLE_LINES).stream().skip(1).toList();
+    return sample.records(titleLines, delimiter, CsvSample.MOST_TITLE_LINES).stream()
+        .skip(1)
+        .toList();
   }
 
   /** Names the unnamed columns, such as the index that pandas writes, and refuses duplicates. */

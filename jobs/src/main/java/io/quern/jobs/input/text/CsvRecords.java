@@ -16,7 +16,6 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.Iterator;
-import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
     this.storage = storage;
     this.piece = piece;
     this.options = options;
-    this.header = 
+    this.header =
         CsvHeader.find(CsvSample.of(storage, piece.file(), options), piece.file(), format, options);
     this.slotOfField = header.names().stream().mapToInt(slots::slot).toArray();
     this.slotCount = slots.names().size();
@@ -91,7 +90,8 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
     int columns = header.required();
     boolean knownWidth =
         fields == columns || fields == header.width() || fields == header.firstRowWidth();
-    boolean spills = lastFilled >= columns && (fields != header.width() || lastFilled >= slotOfField.length);
+    boolean spills =
+        lastFilled >= columns && (fields != header.width() || lastFilled >= slotOfField.length);
     if (fields < columns || spills || !knownWidth) {
       CsvSample sample = CsvSample.of(storage, piece.file(), options);
       throw bad(
@@ -151,7 +151,8 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
 
   @Override
   public Layout layout() {
-    return new Layout(header.titleLines(), header.names().subList(header.required(), header.names().size()));
+    return new Layout(
+        header.titleLines(), header.names().subList(header.required(), header.names().size()));
   }
 
   @Override
@@ -180,7 +181,8 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
       if (from < to && slotOfField[field] != ColumnPlaces.UNWANTED) {
         cells[slotOfField[field]] = new String(buffer, from, to - from);
       }
-      equalsHeader = equalsHeader && (field >= header.required() || spellsName(field, buffer, from, to));
+      equalsHeader =
+          equalsHeader && (field >= header.required() || spellsName(field, buffer, from, to));
     }
   }
 

@@ -1,25 +1,25 @@
 package io.quern.jobs.input.text;
 
-import java.util.ArrayList;
-import java.io.BufferedReader;
-import io.quern.jobs.input.files.Dialect;
-import java.io.IOException;
-import org.apache.commons.io.IOUtils;
-import io.quern.jobs.input.files.InputFile;
-import io.quern.jobs.run.JobFailure;
-import io.quern.jobs.input.files.LineReader;
-import java.util.List;
-import io.quern.jobs.input.files.Piece;
-import io.quern.jobs.input.files.ReadOptions;
-import java.io.Reader;
-import io.quern.jobs.run.Storage;
-import java.io.StringReader;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import io.quern.jobs.input.files.Dialect;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.LineReader;
+import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.commons.io.IOUtils;
 
 /** The start of a delimited file: enough for any titles, the header and a row. */
 record CsvSample(String text, boolean quotes) {
@@ -48,7 +48,8 @@ record CsvSample(String text, boolean quotes) {
           }
           int lastLineEnd = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'));
           boolean cut = text.length() == size && lastLineEnd > 0;
-          return new CsvSample(cut ? text.substring(0, lastLineEnd) : text, options.dialect().quotes());
+          return new CsvSample(
+              cut ? text.substring(0, lastLineEnd) : text, options.dialect().quotes());
         }
       }
     }
@@ -106,7 +107,8 @@ record CsvSample(String text, boolean quotes) {
 
   /** The first line that is neither blank nor Excel's {@code sep=;}. */
   int firstLine() {
-    return (int) text.lines().takeWhile(line -> line.isBlank() || line.matches("\"?sep=.\"?")).count();
+    return (int)
+        text.lines().takeWhile(line -> line.isBlank() || line.matches("\"?sep=.\"?")).count();
   }
 
   /** Whether a line and the next both start with a quote. */

@@ -1,12 +1,12 @@
 package io.quern.jobs.input.text;
-import org.apache.spark.sql.types.DoubleType;
 
-import org.apache.spark.sql.types.DataType;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import org.apache.spark.sql.types.NumericType;
-import java.io.Serializable;
 import io.quern.jobs.input.table.Spelling;
+import java.io.Serializable;
 import java.math.BigDecimal;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.NumericType;
 
 /** What a number type would lose of a column's numbers, from how they are spelled. */
 final class Digits implements Serializable {
@@ -55,7 +55,8 @@ final class Digits implements Serializable {
       exponent = true;
       beyondDouble =
           beyondDouble
-              || ((tail > SAFE_EXPONENT_DIGITS || digits(text) - tail > PRINTED_DIGITS) && !survives(text));
+              || ((tail > SAFE_EXPONENT_DIGITS || digits(text) - tail > PRINTED_DIGITS)
+                  && !survives(text));
     }
   }
 

@@ -1,17 +1,18 @@
 package io.quern.jobs.input.text;
 
-import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.files.Format;
-import java.io.IOException;
 import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.quern.jobs.input.files.ReadOptions;
 import java.util.Set;
-import io.quern.jobs.run.Texts;
+
 /** What is checked of a table's headers on the driver, once every file has been read. */
 final class HeaderChecks {
   private HeaderChecks() {}
@@ -47,10 +48,15 @@ final class HeaderChecks {
 
   /** Removes the columns under a header's trailing empty cells, unless a row fills them. */
   static void dropSpare(
-      JobContext context, List<PieceProfile> pieces, Map<String, ColumnProfile> columns, ReadOptions options) {
+      JobContext context,
+      List<PieceProfile> pieces,
+      Map<String, ColumnProfile> columns,
+      ReadOptions options) {
     Set<String> spare = new LinkedHashSet<>();
     pieces.forEach(found -> spare.addAll(found.layout().spare()));
-    columns.entrySet().removeIf(column -> spare.contains(column.getKey()) && column.getValue().isEmpty());
+    columns
+        .entrySet()
+        .removeIf(column -> spare.contains(column.getKey()) && column.getValue().isEmpty());
     List<String> unused =
         spare.stream()
             .filter(columns::containsKey)

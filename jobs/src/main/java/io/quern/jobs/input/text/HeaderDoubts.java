@@ -1,17 +1,18 @@
 package io.quern.jobs.input.text;
-import java.util.DoubleSummaryStatistics;
 
+import io.quern.jobs.input.files.Dialect;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.table.Spelling;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.quern.jobs.input.table.ColumnNames;
-import io.quern.jobs.input.files.Dialect;
-import java.io.IOException;
-import io.quern.jobs.input.files.InputFile;
-import java.util.stream.IntStream;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
-import io.quern.jobs.input.files.ReadOptions;
-import io.quern.jobs.input.table.Spelling;
+import java.util.stream.IntStream;
+
 /**
  * Notices that a delimited file is probably not laid out as it was read, and words the way out. It
  * never changes how the file is read.
@@ -128,7 +129,8 @@ record HeaderDoubts(CsvSample sample, CsvHeader header, ReadOptions options) {
 
   /** Within the cells' range, widened to each side by its own length. */
   private static boolean fits(double value, List<String> cells) {
-    DoubleSummaryStatistics range = cells.stream().mapToDouble(Spelling::toDouble).summaryStatistics();
+    DoubleSummaryStatistics range =
+        cells.stream().mapToDouble(Spelling::toDouble).summaryStatistics();
     double slack = Math.max(1, range.getMax() - range.getMin());
     return value >= range.getMin() - slack && value <= range.getMax() + slack;
   }
@@ -139,13 +141,17 @@ record HeaderDoubts(CsvSample sample, CsvHeader header, ReadOptions options) {
       return header.required() == 1 && numbers.get(0) == 0 && !rows.contains(List.of("0"));
     }
     double[] steps =
-        IntStream.range(1, numbers.size()).mapToDouble(i -> numbers.get(i) - numbers.get(i - 1)).toArray();
+        IntStream.range(1, numbers.size())
+            .mapToDouble(i -> numbers.get(i) - numbers.get(i - 1))
+            .toArray();
     boolean ordered =
-        Arrays.stream(steps).allMatch(step -> step > 0) || Arrays.stream(steps).allMatch(step -> step < 0);
+        Arrays.stream(steps).allMatch(step -> step > 0)
+            || Arrays.stream(steps).allMatch(step -> step < 0);
     boolean even = Arrays.stream(steps).allMatch(step -> Math.abs(step / steps[0] - 1) < 1e-6);
     return ordered
         && (numbers.size() >= SHORTEST_SCALE
             || (even && (steps.length > 1 || steps[0] == 1))
-            || numbers.stream().allMatch(year -> year % 1 == 0 && year >= FIRST_YEAR && year <= LAST_YEAR));
+            || numbers.stream()
+                .allMatch(year -> year % 1 == 0 && year >= FIRST_YEAR && year <= LAST_YEAR));
   }
 }

@@ -1,8 +1,9 @@
 package io.quern.jobs.input.text;
 
+import io.quern.jobs.input.table.TableRow;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.quern.jobs.input.table.TableRow;
+
 /** A row of a file with the cells that {@code --column} added to it. */
 final class JoinedRow extends TableRow {
   private final TableRow own;
@@ -15,7 +16,9 @@ final class JoinedRow extends TableRow {
     this.places = places;
   }
 
-  /** Each column's index among the file's scanned cells, or the complement of that among the added. */
+  /**
+   * Each column's index among the file's scanned cells, or the complement of that among the added.
+   */
   static int[] places(List<String> columns, List<String> added) {
     int[] places = new int[columns.size()];
     for (int column = 0, own = 0; column < places.length; column++) {

@@ -4,6 +4,7 @@ import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.run.JobFailure;
 import java.util.List;
 import java.util.regex.Pattern;
+
 /** Refuses a file that is taken for CSV by its name, and starts as only another format does. */
 final class OtherFormats {
   private static final String NUMBER = "[-+]?\\.?\\d[-+.\\deE]*+";
@@ -23,9 +24,13 @@ final class OtherFormats {
           new Sign(
               "(?i)(?:\\s|%.*+)*+@relation\\s",
               "ARFF, which Quern does not read. Save it as CSV with a header"),
-          new Sign("%%MatrixMarket", "a Matrix Market file, which Quern does not read. Save it as LIBSVM"),
-          new Sign("\\s*+\\{\\s*+\"[^\"]*+\"\\s*+:", "JSON. For one object a line, give --format jsonl"),
-          new Sign("\\s*+\\[\\s*+\\{\\s*+\"", "a JSON array. Save it as JSON Lines, one object a line"),
+          new Sign(
+              "%%MatrixMarket",
+              "a Matrix Market file, which Quern does not read. Save it as LIBSVM"),
+          new Sign(
+              "\\s*+\\{\\s*+\"[^\"]*+\"\\s*+:", "JSON. For one object a line, give --format jsonl"),
+          new Sign(
+              "\\s*+\\[\\s*+\\{\\s*+\"", "a JSON array. Save it as JSON Lines, one object a line"),
           new Sign("PAR1\\p{Cc}", "Parquet. Give --format parquet"),
           new Sign("PK\\x03\\x04", "a spreadsheet or a .zip file. Save or unpack the table as CSV"),
           new Sign(

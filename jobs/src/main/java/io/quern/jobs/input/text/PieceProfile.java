@@ -1,6 +1,5 @@
 package io.quern.jobs.input.text;
 
-import java.util.Set;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.files.Pieces;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,7 +102,8 @@ record PieceProfile(
       return new PieceProfile(
           piece, slots.names(), profiles, rows, reader.skipped(), reader.layout(), null);
     } catch (JobFailure failure) {
-      return new PieceProfile(piece, List.of(), List.of(), 0, 0, RecordReader.Layout.PLAIN, failure);
+      return new PieceProfile(
+          piece, List.of(), List.of(), 0, 0, RecordReader.Layout.PLAIN, failure);
     }
   }
 

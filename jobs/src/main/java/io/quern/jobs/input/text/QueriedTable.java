@@ -1,40 +1,39 @@
 package io.quern.jobs.input.text;
 
-import java.util.Arrays;
-import java.util.BitSet;
-import org.apache.spark.broadcast.Broadcast;
-import java.util.Collection;
-import org.apache.spark.sql.Column;
+import io.quern.jobs.input.files.Query;
+import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.spark.SparkFaults;
+import io.quern.jobs.input.spark.SparkRow;
+import io.quern.jobs.input.spark.SqlSteps;
 import io.quern.jobs.input.table.ColumnNames;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import org.apache.spark.api.java.JavaRDD;
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Tasks;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.quern.jobs.input.files.Query;
-import io.quern.jobs.input.files.ReadOptions;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.Partitioner;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import java.util.Set;
-import io.quern.jobs.input.spark.SparkFaults;
-import io.quern.jobs.input.spark.SparkRow;
-import io.quern.jobs.input.spark.SqlSteps;
-import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import io.quern.jobs.input.table.Table;
-import io.quern.jobs.input.table.TableRow;
-import io.quern.jobs.run.Tasks;
 import scala.Tuple2;
-import org.apache.spark.Partitioner;
-import org.apache.spark.sql.functions;
 
 /**
  * A text table under {@code --column} or {@code --where}. Spark SQL sees the columns that the query
@@ -67,7 +66,8 @@ final class QueriedTable extends Table {
     this.missing = missing;
     Map<String, StructField> fields = new LinkedHashMap<>();
     for (StructType part : List.of(table.schema(), added)) {
-      Arrays.stream(part.fields()).forEach(field -> fields.put(ColumnNames.key(field.name()), field));
+      Arrays.stream(part.fields())
+          .forEach(field -> fields.put(ColumnNames.key(field.name()), field));
     }
     this.schema = new StructType(fields.values().toArray(StructField[]::new));
   }
@@ -79,7 +79,10 @@ final class QueriedTable extends Table {
           "SQL knows no file names of CSV or JSON Lines. Put the files in name=value folders, which become columns.");
     }
     context.phase("Querying the table");
-    List<String> read = query.takesAllColumns() ? table.columns() : table.columns().stream().filter(query::mentions).toList();
+    List<String> read =
+        query.takesAllColumns()
+            ? table.columns()
+            : table.columns().stream().filter(query::mentions).toList();
     List<String> addedText = text.stream().filter(name -> !table.has(name)).toList();
     Dataset<Row> result;
     try {
@@ -91,7 +94,9 @@ final class QueriedTable extends Table {
     List<String> names = List.copyOf(query.columns().keySet());
     Dataset<Row> cells =
         result.select(
-            Stream.concat(names.stream(), Stream.of(KEY)).map(SqlSteps::quoted).toArray(Column[]::new));
+            Stream.concat(names.stream(), Stream.of(KEY))
+                .map(SqlSteps::quoted)
+                .toArray(Column[]::new));
     int partitions = table.scan(List.of()).getNumPartitions();
     JavaRDD<Row> rows = SparkFaults.rows(cells, query);
     JavaRDD<Row> placed = names.isEmpty() ? rows : inInputOrder(rows, partitions);
@@ -118,7 +123,9 @@ final class QueriedTable extends Table {
 
   private static JavaRDD<Row> inInputOrder(JavaRDD<Row> rows, int partitions) {
     return rows.mapToPair(
-            row -> new Tuple2<>(key(row), IntStream.range(0, row.length()).mapToObj(row::get).toArray()))
+            row ->
+                new Tuple2<>(
+                    key(row), IntStream.range(0, row.length()).mapToObj(row::get).toArray()))
         .repartitionAndSortWithinPartitions(new ByKey(partitions))
         .map(keyed -> RowFactory.create(keyed._2()));
   }
@@ -134,7 +141,8 @@ final class QueriedTable extends Table {
   private static Iterator<Map<Integer, BitSet>> toBits(Iterator<Row> rows) {
     Map<Integer, BitSet> bits = new HashMap<>();
     rows.forEachRemaining(
-        row -> bits.computeIfAbsent(partition(key(row)), first -> new BitSet()).set((int) key(row)));
+        row ->
+            bits.computeIfAbsent(partition(key(row)), first -> new BitSet()).set((int) key(row)));
     return List.of(bits).iterator();
   }
 
@@ -188,7 +196,8 @@ final class QueriedTable extends Table {
             Tasks.<TableRow>until(
                 () -> {
                   if (part.hasNext() != cells.hasNext()) {
-                    throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+                    throw JobFailure.disturbed(
+                        "The table changed while it was read. Run the job again.");
                   }
                   return part.hasNext()
                       ? new JoinedRow(part.next(), new SparkRow(cells.next(), layout), places)

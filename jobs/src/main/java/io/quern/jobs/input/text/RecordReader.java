@@ -1,9 +1,9 @@
 package io.quern.jobs.input.text;
 
-import java.util.List;
-import java.io.Serializable;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,14 +1,10 @@
 package io.quern.jobs.input.text;
 
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
-import io.quern.jobs.input.spark.SqlSteps;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Pieces;
 import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.spark.SqlSteps;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.JobContext;
@@ -16,14 +12,17 @@ import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -55,7 +54,8 @@ public final class TextTable extends Table {
   }
 
   public static Table read(
-      JobContext context, List<InputFile> files, Format format, ReadOptions options) throws IOException {
+      JobContext context, List<InputFile> files, Format format, ReadOptions options)
+      throws IOException {
     context.phase("Checking the table");
     long taskBytes = Pieces.taskBytes(context, files, Pieces.LARGEST_TASK_BYTES);
     List<PieceProfile> pieceProfiles =
@@ -118,14 +118,19 @@ public final class TextTable extends Table {
     Set<String> text = new HashSet<>(columns);
     StructField[] fields =
         Arrays.stream(schema.fields())
-            .map(field -> text.contains(field.name()) ? field(field.name(), asText(field.dataType())) : field)
+            .map(
+                field ->
+                    text.contains(field.name())
+                        ? field(field.name(), asText(field.dataType()))
+                        : field)
             .toArray(StructField[]::new);
     return new TextTable(context, files, new StructType(fields));
   }
 
   @Override
   public Table forCopy(Collection<String> columns) {
-    Table copy = withText(columns.stream().filter(column -> profile(column).isDamagedByType()).toList());
+    Table copy =
+        withText(columns.stream().filter(column -> profile(column).isDamagedByType()).toList());
     copy.warnOfCodes(columns);
     return copy;
   }
@@ -134,7 +139,9 @@ public final class TextTable extends Table {
   public void warnOfCodes(Collection<String> columns) {
     List<String> doubtful =
         columns.stream()
-            .filter(column -> profile(column).mayBeCodes() && !type(column).equals(asText(type(column))))
+            .filter(
+                column ->
+                    profile(column).mayBeCodes() && !type(column).equals(asText(type(column))))
             .toList();
     if (!doubtful.isEmpty()) {
       context.warn(
@@ -173,7 +180,8 @@ public final class TextTable extends Table {
   @Override
   public Optional<String> whyNotNumeric(String column) {
     ColumnProfile profile = profile(column);
-    if (files.spelled().contains(column) || profile.numbers() <= MOSTLY_NUMBERS * (profile.numbers() + profile.words())) {
+    if (files.spelled().contains(column)
+        || profile.numbers() <= MOSTLY_NUMBERS * (profile.numbers() + profile.words())) {
       return Optional.empty();
     }
     ColumnProfile.Example word = profile.firstWord();

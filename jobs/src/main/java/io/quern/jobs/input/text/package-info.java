@@ -1,6 +1,8 @@
 /**
  * CSV, TSV and JSON Lines, read without Spark SQL. A {@code RecordReader} gives a piece's cells.
  * One strict pass makes a {@code PieceProfile} of each piece, from which {@code TextTable} takes
- * its types and row numbers, and each later pass is a {@code TextScan}. {@code CsvHeader} finds the header in a {@code CsvSample}, while {@code OtherFormats} and {@code HeaderDoubts} notice a file that is not what it is taken for. {@code QueriedTable} applies SQL.
+ * its types and row numbers, and each later pass is a {@code TextScan}. {@code CsvHeader} finds the
+ * header in a {@code CsvSample}, while {@code OtherFormats} and {@code HeaderDoubts} notice a file
+ * that is not what it is taken for. {@code QueriedTable} applies SQL.
  */
 package io.quern.jobs.input.text;

@@ -32,7 +32,7 @@ final class OpColumns implements Serializable {
 
   private final List<String> present;
 
-  /** Only the lines of a text file have an order that can stand in for {@code position}. */
+  /** Only a text file and a local frame have an order that can stand in for {@code position}. */
   OpColumns(Table table, boolean ordered) {
     present = Stream.concat(REQUIRED.stream(), OPTIONAL.stream()).filter(table::has).toList();
     List<String> lacking = REQUIRED.stream().filter(name -> !present.contains(name)).toList();
@@ -41,7 +41,7 @@ final class OpColumns implements Serializable {
           "The input is neither ONNX files nor an op table: it lacks the columns %s, and has %s."
               .formatted(Texts.quoteAll(lacking), Texts.quoteAll(table.columns())));
     }
-    if (!ordered && !hasPositions()) {
+    if (!ordered && !table.hasFixedOrder() && !hasPositions()) {
       throw JobFailure.badInput(
           "The op table needs a column 'position' that numbers each graph's ops from 0, as its rows have no order.");
     }
@@ -57,7 +57,8 @@ final class OpColumns implements Serializable {
   }
 
   JavaRDD<TableRow> scan(Table table) {
-    return table.scan(present.stream().map(table::column).toList());
+    List<String> columns = present.stream().map(table::column).toList();
+    return hasPositions() ? table.scan(columns) : table.scanNumbered(columns);
   }
 
   static String graph(TableRow row) {

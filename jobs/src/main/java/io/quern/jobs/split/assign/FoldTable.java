@@ -3,6 +3,7 @@ package io.quern.jobs.split.assign;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import io.quern.jobs.input.spark.NumberedColumn;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.output.OutputTable;
@@ -22,6 +23,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -110,23 +112,21 @@ public final class FoldTable implements Serializable {
             ROWS,
             table.schema().add(foldName, StringType, false),
             () -> copy(table, scan, index, ofWholeRows));
-    if (scan.shape().roles().byRowNumber()) {
-      return rows;
-    }
     List<String> needed = RowFolds.columns(scan.shape());
     RowFolds ofNeeded = new RowFolds(foldNames, scan.shape(), windows, needed);
     // An unknown id is no error here: Spark may ask for its fold ahead of a join that drops the
     // row.
+    Table.CellMaker fold = row -> ofNeeded.of(row, index.value());
+    StructField field = DataTypes.createStructField(foldName, StringType, true);
     return rows.asQuery(
         () ->
-            table.withColumn(
-                context.callersSql(),
-                DataTypes.createStructField(foldName, StringType, true),
-                needed,
-                row -> ofNeeded.of(row, index.value())));
+            scan.shape().roles().byRowNumber()
+                ? NumberedColumn.add(context.callersSql(), table, field, needed, fold)
+                : table.withColumn(context.callersSql(), field, needed, fold));
   }
 
-  private static JavaRDD<Row> copy(Table table, Scan scan, Broadcast<FoldIndex> index, RowFolds folds) {
+  private static JavaRDD<Row> copy(
+      Table table, Scan scan, Broadcast<FoldIndex> index, RowFolds folds) {
     return (scan.shape().roles().byRowNumber()
             ? table.scanNumbered(table.columns())
             : table.scan(table.columns()))

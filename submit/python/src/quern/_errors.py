@@ -1,0 +1,69 @@
+"""What a job raises in place of the command's exit statuses."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quern._names import in_keywords
+
+if TYPE_CHECKING:
+    from quern._result import Result
+
+
+class QuernError(Exception):
+    """Any failure of Quern's. `trace` has Java's stack for one that is no mistake of the caller's."""
+
+    trace: str | None = None
+
+
+class UsageError(QuernError, ValueError):
+    """Wrong options, or a folder that may not be written: the command's status 2."""
+
+
+class InputError(QuernError, ValueError):
+    """Bad input, or input past a limit: the command's status 3."""
+
+
+class CheckFailed(QuernError):
+    """A check that was asked for failed: the command's status 4. `result` is the whole run."""
+
+    def __init__(self, message: str, result: Result | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+    def __reduce__(self) -> tuple[type[CheckFailed], tuple[str]]:
+        """A worker process can hand the failure back, though not a result that lives in its Spark."""
+        return CheckFailed, (str(self),)
+
+
+class KeywordError(UsageError, TypeError):
+    """An unknown or missing keyword, which Python itself calls a TypeError."""
+
+
+class QuernWarning(UserWarning):
+    """Something about the input that the command would print as a warning."""
+
+
+def failure(status: int, message: str, trace: str | None) -> QuernError:
+    kinds: dict[int, type[QuernError]] = {2: UsageError, 3: InputError, 4: CheckFailed}
+    error = kinds.get(status, QuernError)(in_python(message))
+    error.trace = trace
+    return error
+
+
+def in_python(message: str) -> str:
+    """A message of the jar's, with keywords for its flags."""
+    from quern._jobs import CHOICES  # That module imports this one.
+
+    return in_keywords(message, CHOICES)
+
+
+def warn(message: str) -> None:
+    """Warns at the caller's line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, QuernWarning, stacklevel=level)

@@ -1,0 +1,100 @@
+"""Finds the caller's Spark session, or starts a local one."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from quern._errors import QuernError
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+HOME = Path(__file__).resolve().parent / "_home"
+OLDEST_JAVA = 17
+
+_starting = threading.Lock()
+
+
+def jar() -> str:
+    """The path of Quern's jar, for `spark.jars`."""
+    return str(HOME / "lib/quern.jar")
+
+
+def default_session() -> SparkSession:
+    """The active session. Without one, a local session starts, and stays as the active one."""
+    from pyspark import errors
+    from pyspark.sql import SparkSession
+
+    with _starting:
+        try:
+            return SparkSession.active()
+        except errors.PySparkRuntimeError:
+            pass
+        builder = SparkSession.Builder()
+        if not _is_set_up():
+            require_java()
+            builder = builder.config(map=_local_settings())
+        return builder.getOrCreate()
+
+
+def is_connect(spark: SparkSession) -> bool:
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def is_stopped(spark: Any) -> bool:
+    return bool(spark.is_stopped if is_connect(spark) else spark.sparkContext._jsc is None)
+
+
+def require_java() -> None:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    if java is None:
+        problem = f"JAVA_HOME is {home}, which has no bin/java" if home else "there is no java on the PATH"
+    else:
+        printed = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
+        version = re.search(r'version "(?:1\.)?(\d+)', printed)
+        if version and int(version[1]) >= OLDEST_JAVA:
+            return
+        problem = f"{java} is Java {version[1]}" if version else f"{java} does not run"
+    raise QuernError(
+        f"Quern needs Java {OLDEST_JAVA} or later, and {problem}. Install one, as with"
+        " `apt install openjdk-17-jre-headless`, `brew install openjdk@17` or"
+        " `conda install -c conda-forge openjdk=17`, and put it on the PATH or set JAVA_HOME."
+    )
+
+
+def _is_set_up() -> bool:
+    """Whether spark-submit, a Connect address or a bare context has already said where Spark runs."""
+    from pyspark import SparkContext
+
+    chosen = {"PYSPARK_GATEWAY_PORT", "SPARK_REMOTE"} & os.environ.keys()
+    return bool(chosen) or SparkContext._active_spark_context is not None
+
+
+def _local_settings() -> dict[str, Any]:
+    """The command's settings for its embedded Spark."""
+    lines = (HOME / "conf/local.properties").read_text().splitlines()
+    settings = dict(line.split(maxsplit=1) for line in lines if line.startswith("spark."))
+    logging = (Path(__file__).resolve().parent / "log4j2.properties").as_uri()
+    return settings | {
+        "spark.app.name": "quern",
+        "spark.driver.extraClassPath": jar(),
+        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={logging} -XX:MetaspaceSize=256m",
+        "spark.driver.memory": os.environ.get("QUERN_DRIVER_MEMORY") or _default_heap(),
+        "spark.ui.showConsoleProgress": "false",
+    }
+
+
+def _default_heap() -> str:
+    """Half of the machine or of its container, as for the command."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 8 << 30]
+    for file in map(Path, ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]):
+        if file.exists() and (limit := file.read_text().strip()).isdigit():
+            limits.append(int(limit))
+    return f"{min(max(min(limits) // 2 >> 20, 1024), 31744)}m"
