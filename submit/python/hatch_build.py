@@ -23,7 +23,7 @@ HOME = {
 }
 
 
-class BundleTheJar(BuildHookInterface):
+class BundleTheJar(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # The launcher builds the jar first, if it is missing or stale.
         described = subprocess.check_output(["bash", CHECKOUT / "submit/quern", "--describe"])

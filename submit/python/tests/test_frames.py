@@ -122,7 +122,7 @@ def test_every_dtype_is_saved(spark: object, tmp_path: Path) -> None:
 
 def test_sql_adds_and_replaces_columns(patients: pd.DataFrame) -> None:
     columns = {"age": "age + 1", "old": "age > 60"}
-    rows = quern.split(patients.set_index("record_id"), **QUICK, column=columns, where="old").rows
+    rows = quern.split(patients.set_index("record_id"), group="patient_id", column=columns, where="old").rows
     assert list(rows.index) == list(patients.record_id[patients.age >= 60])
     assert list(rows.age) == list(patients.age[patients.age >= 60] + 1)
     assert list(rows.columns[-2:]) == ["old", "fold"]

@@ -57,7 +57,7 @@ def run(job: str, spark: SparkSession | None, options: Mapping[str, Any]) -> Res
     try:
         for view, frame in arguments.views.items():
             # Dropping a view uncaches the plan that it names, so that must not be the caller's own.
-            frame.select("*").createOrReplaceTempView(view)
+            frame.where("true").createOrReplaceTempView(view)
         sources = [*arguments.frames, *arguments.results]
         result = LiveResult(door_of(session), kind, sources, job=job, options=arguments.items)
     finally:

@@ -60,7 +60,7 @@ final class HeldResult {
       case "table" -> {
         // Dropping a view uncaches the plan that it names, and the caller may have cached this
         // table.
-        result.table(name).select("*").createOrReplaceTempView(view);
+        result.table(name).where("true").createOrReplaceTempView(view);
         yield Map.of();
       }
       case "local table" -> localTable(name, view);
