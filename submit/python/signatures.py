@@ -45,7 +45,9 @@ def module(described: Description) -> str:
     choices: dict[str, list[str]] = {}
     for job in jobs:
         for option in job["options"][1:]:
-            choices.setdefault(option["name"], []).extend(option["choices"])
+            choices.setdefault(option["name"], []).extend(
+                ["True"] if option["type"] == "flag" else option["choices"]
+            )
     names = [keyword(job["name"]) for job in jobs]
     constants = [
         f"__all__ = {names!r}",

@@ -100,7 +100,7 @@ def test_load_refuses_what_is_not_one_whole_run(expected: Path, tmp_path: Path) 
 @pytest.mark.parametrize(
     ("command", "python"),
     [
-        ("--cover and --only need --method optimize.", "cover= and only= need method='optimize'."),
+        ("--cover and --only need --method optimize.", "cover=True and only= need method='optimize'."),
         ("Give --vocab DIR, or lower --min-count 5.", "Give vocab=DIR, or lower min_count=5."),
         ("The row's --fold-name is '--id x' in /a--id.", "The row's fold_name= is '--id x' in /a--id."),
         ("Raise --driver-memory. See --master.", "Raise spark.driver.memory. See --master."),

@@ -25,7 +25,7 @@ def keyword(name: str) -> str:
 
 
 def in_keywords(message: str, choices: Mapping[str, Sequence[str]]) -> str:
-    """Rewrites the flags in a message. `choices` has every option that is a keyword."""
+    """Rewrites the flags in a message. `choices` has every option that is a keyword; a flag's is "True"."""
 
     def respell(match: re.Match[str]) -> str:
         flag, word = match.groups()
@@ -34,6 +34,8 @@ def in_keywords(message: str, choices: Mapping[str, Sequence[str]]) -> str:
             return _ELSEWHERE[flag] + rest
         if flag not in choices:
             return match[0]
+        if "True" in choices[flag]:
+            return f"{keyword(flag)}=True{rest}"
         if word in choices[flag]:
             return f"{keyword(flag)}={word!r}"
         is_value = word and (word.isdigit() or word.isupper())
