@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import threading
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,9 @@ def default_session() -> SparkSession:
     from pyspark import errors
     from pyspark.sql import SparkSession
 
-    with _starting:
+    with _starting, warnings.catch_warnings():
+        # That is about its converter, which this package does not use.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         try:
             return SparkSession.active()
         except errors.PySparkRuntimeError:
