@@ -6,6 +6,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,9 @@ public final class LayerSearch {
   /** ...and all its windows less than this share of the graph. */
   private static final double LEAST_OF_GRAPH = 0.1;
 
+  /** A near miss is compared with the commonest few of the layers that have its chain. */
+  private static final int MOST_COMPARED = 4;
+
   private final Dataflow graph;
   private final double callCost;
   private final BitSet taken = new BitSet();
@@ -44,6 +48,9 @@ public final class LayerSearch {
 
   /** The stretches of the chains, all of one length, on which a layer was found. */
   private record Stack(Layer layer, IntArrayList starts, int length) {}
+
+  /** A layer, and one of its windows. */
+  private record Found(Layer layer, Window window) {}
 
   private LayerSearch(Dataflow graph, double callCost) {
     this.graph = graph;
@@ -123,19 +130,25 @@ public final class LayerSearch {
       classes.forEach(this::release);
       return;
     }
-    Window model = classes.get(0).get(0);
-    List<Layer.Miss> misses = new ArrayList<>();
-    Layer commonest = accept(classes.get(0), misses);
-    stacks.add(new Stack(commonest, starts, length));
-    for (List<Window> others : classes.subList(1, classes.size())) {
-      if (isLayer(others, length, start)) {
-        accept(others, new ArrayList<>());
+    List<Found> found = new ArrayList<>();
+    for (List<Window> alike : classes) {
+      if (isLayer(alike, length, start)) {
+        found.add(new Found(accept(alike), alike.get(0)));
       } else {
-        int index = windows.firstDifference(others.get(0), model);
-        others.forEach(
-            odd -> misses.add(new Layer.Miss(odd.ops().getInt(index), model.ops().getInt(index))));
+        alike.forEach(odd -> noteMiss(odd, found.subList(0, Math.min(found.size(), MOST_COMPARED))));
       }
     }
+    stacks.add(new Stack(found.get(0).layer, starts, length));
+  }
+
+  /** Sets the window beside the layer that it follows furthest. */
+  private void noteMiss(Window odd, List<Found> found) {
+    Found nearest =
+        Collections.max(
+            found, Comparator.comparingInt(one -> windows.firstDifference(odd, one.window)));
+    int index = windows.firstDifference(odd, nearest.window);
+    Layer.Miss miss = new Layer.Miss(odd.ops().getInt(index), nearest.window.ops().getInt(index));
+    nearest.layer.misses().add(miss);
   }
 
   /** The windows by structure, commonest first. Their ops are marked as taken. */
@@ -167,9 +180,9 @@ public final class LayerSearch {
         && alike.get(0).ops().size() > 1;
   }
 
-  private Layer accept(List<Window> alike, List<Layer.Miss> misses) {
+  private Layer accept(List<Window> alike) {
     largest = Math.max(largest, value(alike.get(0)));
-    Layer layer = new Layer(satellites.complete(alike), misses);
+    Layer layer = new Layer(satellites.complete(alike), new ArrayList<>());
     layers.add(layer);
     return layer;
   }
