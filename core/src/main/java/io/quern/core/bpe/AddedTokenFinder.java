@@ -21,10 +21,10 @@ final class AddedTokenFinder {
     void token(int id);
   }
 
-  /** In a class of its own, since it is slow to make and seldom needed. */
+  /** Hugging Face's {@code \w}. It has a class of its own, being slow to make and seldom needed. */
   private static final class Word {
     static final UnicodeSet CHARACTERS =
-        new UnicodeSet("[[:Alphabetic:][:M:][:Nd:][:Pc:][:Join_Control:]]").freeze();
+        new UnicodeSet("[[[:Alphabetic:][:M:][:Nd:][:Pc:][:Join_Control:]]&[:Age=16.0:]]").freeze();
   }
 
   // A trie. The child of a node is under node << 8 | byte, and 0, the root, means none.

@@ -200,32 +200,13 @@ public final class BpeEncoder {
       for (; given < givenIds.size() && givenIds.getInt(given) < first + count; given += 2) {
         codes[givenIds.getInt(given) - first] = cache.code(givenIds.getInt(given + 1));
       }
-      // A piece has no more ids than bytes, and a dummy has one of each.
-      int most = written + PieceCache.OVERWRITE + bytesIn(first, count);
-      ids = IntArrays.grow(ids, most, written);
-      written = writeBatch(count, written);
+      written = PieceCache.place(codes, count, written, idsBefore);
+      ids = IntArrays.grow(ids, written + PieceCache.OVERWRITE);
+      cache.write(codes, count, idsBefore, ids);
       for (; part < parts && partEnds[part] <= first + count; part++) {
         partEnds[part] = idsBefore[partEnds[part] - first];
       }
     }
-  }
-
-  private int writeBatch(int count, int written) {
-    int[] into = ids;
-    for (int i = 0; i < count; i++) {
-      idsBefore[i] = written;
-      written = cache.write(codes[i], into, written);
-    }
-    idsBefore[count] = written;
-    return written;
-  }
-
-  private int bytesIn(int first, int count) {
-    int bytes = 0;
-    for (int piece = first; piece < first + count; piece++) {
-      bytes += pieces.to(piece) - pieces.from(piece);
-    }
-    return bytes;
   }
 
   private static boolean isAscii(byte[] text, int from, int to) {

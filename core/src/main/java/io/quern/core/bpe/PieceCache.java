@@ -57,19 +57,50 @@ final class PieceCache {
     return id <= ID_MASK ? 1L << (MOST_PACKED * ID_BITS) | id : code(new int[] {id}, 1, 0);
   }
 
-  /** Writes a code's ids at a place, and returns their end. */
-  int write(long code, int[] ids, int at) {
-    if (code >= 0) {
+  /**
+   * Notes where each code's ids start if the first's do at {@code at}, and after those their end,
+   * which it returns.
+   */
+  static int place(long[] codes, int count, int at, int[] starts) {
+    for (int i = 0; i < count; i++) {
+      long code = codes[i];
+      int spills = (int) (code >> 63);
+      starts[i] = at;
+      at += ((int) (code >>> (MOST_PACKED * ID_BITS)) & ~spills) | (spilledCount(code) & spills);
+    }
+    starts[count] = at;
+    return at;
+  }
+
+  /**
+   * Writes the ids of codes at their places. All are written as if packed, and the spilled ones
+   * again, since a branch for each would often be mispredicted.
+   */
+  void write(long[] codes, int count, int[] starts, int[] ids) {
+    int spills = 0;
+    for (int i = 0; i < count; i++) {
+      long code = codes[i];
+      int at = starts[i];
       ids[at] = (int) code & ID_MASK;
       ids[at + 1] = (int) (code >>> ID_BITS) & ID_MASK;
       ids[at + 2] = (int) (code >>> (2 * ID_BITS)) & ID_MASK;
-      return at + (int) (code >>> (MOST_PACKED * ID_BITS));
+      entries[spills] = i;
+      spills += (int) (code >>> 63);
     }
-    int place = (int) code;
-    int count = (int) (code >>> 32) & Integer.MAX_VALUE;
-    unknownBytes += spilled[place - 1];
-    System.arraycopy(spilled, place, ids, at, count);
-    return at + count;
+    // A loop of its own, so that its cache misses overlap and bring the ids too.
+    long unknown = 0;
+    for (int spill = 0; spill < spills; spill++) {
+      unknown += spilled[(int) codes[entries[spill]] - 1];
+    }
+    unknownBytes += unknown;
+    for (int spill = 0; spill < spills; spill++) {
+      long code = codes[entries[spill]];
+      System.arraycopy(spilled, (int) code, ids, starts[entries[spill]], spilledCount(code));
+    }
+  }
+
+  private static int spilledCount(long code) {
+    return (int) (code >>> 32) & Integer.MAX_VALUE;
   }
 
   /** In all codes written. */

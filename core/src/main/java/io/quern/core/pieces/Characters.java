@@ -109,10 +109,17 @@ public final class Characters {
 
   /** In any bytes: the width of the well-formed character at {@code at}, or 0 if there is none. */
   static int validWidth(byte[] text, int at, int to) {
-    int width = width(text[at]);
-    if (text[at] >= 0) {
+    // After these leads, which are nearly all, any continuation bytes will do.
+    int lead = text[at] & 0xFF;
+    if (lead < 0x80) {
       return 1;
-    } else if (width < 2 || width > 4 || width > to - at) {
+    } else if (lead >= 0xC2 && lead < 0xE0) {
+      return to - at >= 2 && continues(text[at + 1]) ? 2 : 0;
+    } else if (lead > 0xE0 && lead < 0xED) {
+      return to - at >= 3 && continues(text[at + 1]) && continues(text[at + 2]) ? 3 : 0;
+    }
+    int width = width(text[at]);
+    if (width < 3 || width > 4 || width > to - at) {
       return 0;
     }
     for (int i = 1; i < width; i++) {
@@ -122,11 +129,9 @@ public final class Characters {
     }
     int c = codePoint(text, at);
     boolean valid =
-        switch (width) {
-          case 2 -> c >= 0x80;
-          case 3 -> c >= 0x800 && !Character.isSurrogate((char) c);
-          default -> c >= 0x10000 && c <= Character.MAX_CODE_POINT;
-        };
+        width == 3
+            ? c >= 0x800 && !Character.isSurrogate((char) c)
+            : c >= 0x10000 && c <= Character.MAX_CODE_POINT;
     return valid ? width : 0;
   }
 

@@ -20,7 +20,7 @@ abstract class Scanner implements Splitter {
   abstract int pieceEnd(byte[] text, int at, int to);
 
   @Override
-  public final void split(byte[] text, int from, int to, Spans pieces) {
+  public void split(byte[] text, int from, int to, Spans pieces) {
     while (from < to) {
       int end = pieceEnd(text, from, to);
       pieces.add(from, end);

@@ -16,6 +16,29 @@ public final class Spans {
     edgeCount += 2;
   }
 
+  /**
+   * Adds the spans from {@code from} to each {@code from + bit} in turn, and returns the last end.
+   * It writes four a round, wanted or not, since a loop for each would often be mispredicted.
+   */
+  int addUpTo(int from, long bits) {
+    if (edges.length - edgeCount < 2 * Long.SIZE) {
+      edges = IntArrays.forceCapacity(edges, Math.multiplyExact(2, edges.length), edgeCount);
+    }
+    int[] into = edges;
+    int total = edgeCount + 2 * Long.bitCount(bits);
+    int last = from + Long.SIZE - 1 - Long.numberOfLeadingZeros(bits | 1);
+    for (int at = edgeCount, start = from; at < total; at += 8) {
+      for (int i = 0; i < 8; i += 2) {
+        into[at + i] = start;
+        start = from + Long.numberOfTrailingZeros(bits);
+        into[at + i + 1] = start;
+        bits &= bits - 1;
+      }
+    }
+    edgeCount = total;
+    return last;
+  }
+
   public void clear() {
     edgeCount = 0;
   }

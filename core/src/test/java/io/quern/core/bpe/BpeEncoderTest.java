@@ -111,6 +111,7 @@ class BpeEncoderTest {
     assertThat(ids(tokenizer, false, "bab ba")).containsExactly(1, 2, 4, 11);
     assertThat(ids(tokenizer, false, "a  <l> <r>  a")).containsExactly(0, 12, 4, 13, 0);
     assertThat(ids(tokenizer, false, "aaa aaab")).containsExactly(14, 4, 0, 0, 2);
+    assertThat(ids(tokenizer, false, "aaa\u088F")).as("a letter of Unicode 17").containsExactly(14);
   }
 
   @Test

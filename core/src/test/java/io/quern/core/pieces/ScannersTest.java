@@ -37,6 +37,7 @@ public class ScannersTest {
       for (int seed = 0; seed < 3000; seed++) {
         Random random = new Random(seed);
         String text = RandomText.of(random, random.nextInt(80));
+        text = seed % 2 == 0 ? text : text.replaceAll("[^\\x00-&(-~]", ""); // Plain, for GPT-2's.
         assertThat(pieces(scanner(which), text))
             .as("expression %d, seed %d", which, seed)
             .isEqualTo(jdk.apply(text))
