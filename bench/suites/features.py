@@ -207,7 +207,7 @@ def predicting(bench: Bench) -> Table:
     timings = bench.in_turn(
         {
             "Quern": quern("predict", "--model", model, "--input", wide(), "--output", output, "--overwrite"),
-            "LightGBM": python(LIGHTGBM_PREDICT, model / "models/fold-train.txt", from_zero(wide()), theirs),
+            "LightGBM": python(LIGHTGBM_PREDICT, from_one(model / "models/fold-train.txt"), wide(), theirs),
             "Quern, a tenth of the rows": quern(
                 "predict", "--model", model, "--input", wide(ROWS // 10), "--output", tenth, "--overwrite"
             ),
@@ -310,17 +310,19 @@ def wide(rows: int = ROWS, suffix: str = "libsvm") -> Path:
     return cached(f"wide-{rows}.{suffix}", lambda path: run([sys.executable, tool, path, "--rows", rows]))
 
 
-def from_zero(libsvm: Path) -> Path:
-    """The same rows for LightGBM, to which index 0 is the first feature."""
-    lower = {str(index + 1): str(index) for index in range(FEATURES)}
-
-    def make(path: Path) -> None:
-        with libsvm.open() as lines, path.open("w") as out:
-            for label, *cells in map(str.split, lines):
-                pairs = (cell.partition(":") for cell in cells)
-                print(label, *(f"{lower[index]}:{value}" for index, _, value in pairs), file=out)
-
-    return cached(f"zero-{libsvm.name}", make)
+def from_one(model: Path) -> Path:
+    """The same model with an unused first feature, since LightGBM reads LIBSVM's index 1 as the second."""
+    lines = []
+    for line in model.read_text().splitlines():
+        key, equals, value = line.partition("=")
+        if key in ("max_feature_idx", "split_feature"):
+            value = " ".join(str(int(feature) + 1) for feature in value.split())
+        elif key in ("feature_names", "feature_infos"):
+            value = f"none {value}"
+        lines.append(f"{key}{equals}{value}\n")
+    shifted = scratch("model")
+    shifted.write_text("".join(lines))
+    return shifted
 
 
 def fold_of(row: int) -> str:

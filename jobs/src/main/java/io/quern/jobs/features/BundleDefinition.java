@@ -103,9 +103,12 @@ public final class BundleDefinition implements JobDefinition {
     FeatureFlags.Located located = FeatureFlags.locate(sources.input(), options, sources);
     return () -> {
       FeaturePlan given = earlier == null ? null : FeaturePlan.read(earlier);
-      FeatureChoice own = FeatureFlags.choice(options);
-      FeatureChoice choice = earlier == null || given == null ? own : given.reading(own, earlier);
-      FeatureSource source = located.open(choice, options.get(KEEP).stream().map(name -> name));
+      FeatureChoice choice = FeatureFlags.choice(options);
+      Stream<@Nullable String> named = options.get(KEEP).stream().map(name -> name);
+      FeatureSource source =
+          earlier == null || given == null
+              ? located.open(choice, named)
+              : located.openAs(earlier, given, choice, named);
       Packing packing = pack(context, source, given, choice, options);
       return Outcome.of(packing.summary(), () -> BundleReport.of(packing))
           .table(

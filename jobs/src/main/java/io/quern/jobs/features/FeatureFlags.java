@@ -1,19 +1,24 @@
 package io.quern.jobs.features;
 
 import io.quern.jobs.entry.Sources;
+import io.quern.jobs.features.binning.FeaturePlan;
+import io.quern.jobs.features.source.DerivedColumns;
 import io.quern.jobs.features.source.FeatureChoice;
 import io.quern.jobs.features.source.FeatureSource;
 import io.quern.jobs.features.source.LibsvmSource;
 import io.quern.jobs.features.source.TableSource;
 import io.quern.jobs.input.Input;
+import io.quern.jobs.input.InputOptions;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.Formats;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.LineReader;
 import io.quern.jobs.input.files.Piece;
+import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.option.Option;
 import io.quern.jobs.option.Options;
+import io.quern.jobs.output.EarlierRun;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import java.io.IOException;
@@ -45,8 +50,26 @@ final class FeatureFlags {
 
   /** An input that is listed but not yet read. */
   interface Located {
-    /** Opens it, given the columns that the job's own flags name. */
-    FeatureSource open(FeatureChoice choice, Stream<@Nullable String> named) throws IOException;
+    /**
+     * Opens it, given the columns that the job's own flags name, and those that an earlier run
+     * derived.
+     */
+    FeatureSource open(FeatureChoice choice, Stream<@Nullable String> named, DerivedColumns derived)
+        throws IOException;
+
+    default FeatureSource open(FeatureChoice choice, Stream<@Nullable String> named)
+        throws IOException {
+      return open(choice, named, new DerivedColumns(Query.NONE, List.of()));
+    }
+
+    /** Opens it to be read as an earlier run read its own input. */
+    default FeatureSource openAs(
+        EarlierRun run, FeaturePlan plan, FeatureChoice choice, Stream<@Nullable String> named)
+        throws IOException {
+      Query earlier =
+          new Query(run.option(InputOptions.TEXT), run.option(InputOptions.COLUMN), null);
+      return open(plan.reading(choice, run), named, new DerivedColumns(earlier, plan.features()));
+    }
   }
 
   private FeatureFlags() {}
@@ -79,9 +102,10 @@ final class FeatureFlags {
         throw JobFailure.usage(
             "--feature-names is for LIBSVM input. A table names its own columns.");
       }
-      return (choice, named) -> {
+      return (choice, named, derived) -> {
         Table table =
-            input.table(input.options().naming(choice.named(named)).withMissing(choice.missing()));
+            derived.open(
+                input, input.options().naming(choice.named(named)).withMissing(choice.missing()));
         List<String> copied =
             Stream.concat(
                     options.get(BundleDefinition.KEEP).stream(),
@@ -92,7 +116,7 @@ final class FeatureFlags {
     }
     input.options().requireNoneForTables("the input is LIBSVM");
     InputFile names = sources.file(FEATURE_NAMES);
-    return (choice, named) -> {
+    return (choice, named, derived) -> {
       List<String> lines = new ArrayList<>();
       if (names != null) {
         forEachLine(input, names, lines::add);

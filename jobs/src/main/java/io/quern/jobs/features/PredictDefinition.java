@@ -87,8 +87,10 @@ public final class PredictDefinition implements JobDefinition {
       Optional<long[][]> counts = BinCounts.read(run);
       List<Feature> features = screen.plan().features();
       FeatureSource source =
-          located.open(
-              screen.plan().reading(FeatureFlags.choice(options), run),
+          located.openAs(
+              run,
+              screen.plan(),
+              FeatureFlags.choice(options),
               Stream.concat(
                   Stream.of(features.get(0).column(), options.find(TARGET)),
                   options.get(KEEP).stream()));

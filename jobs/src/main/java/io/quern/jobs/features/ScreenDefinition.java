@@ -8,10 +8,10 @@ import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.features.screen.BoostSettings;
 import io.quern.jobs.features.screen.CodedColumn;
-import io.quern.jobs.features.screen.EarlierSplit;
 import io.quern.jobs.features.screen.LabelColumns;
 import io.quern.jobs.features.screen.RowFolds;
 import io.quern.jobs.features.screen.ScreenReport;
+import io.quern.jobs.features.screen.StoredSplit;
 import io.quern.jobs.features.screen.Verdict;
 import io.quern.jobs.features.source.FeatureSource;
 import io.quern.jobs.features.source.LibsvmReader;
@@ -120,9 +120,9 @@ public final class ScreenDefinition implements JobDefinition {
 
   @Override
   public Work prepare(JobContext context, Options options, Sources sources) throws IOException {
-    EarlierRun splitRun = options.has(SPLIT) ? sources.earlierRun(SPLIT, EarlierSplit.JOB) : null;
-    EarlierSplit split = splitRun == null ? null : EarlierSplit.of(splitRun);
-    Input input = splitRun == null ? sources.input() : sources.input(splitRun, EarlierSplit.ROWS);
+    EarlierRun splitRun = options.has(SPLIT) ? sources.earlierRun(SPLIT, StoredSplit.JOB) : null;
+    StoredSplit split = splitRun == null ? null : StoredSplit.of(splitRun);
+    Input input = splitRun == null ? sources.input() : sources.input(splitRun, StoredSplit.ROWS);
     FeatureFlags.Located located = FeatureFlags.locate(input, options, sources);
     InputFile foldLines = sources.file(FOLD_FILE);
     return () -> {
@@ -144,7 +144,7 @@ public final class ScreenDefinition implements JobDefinition {
     };
   }
 
-  private static LabelColumns.Names names(Options options, @Nullable EarlierSplit split) {
+  private static LabelColumns.Names names(Options options, @Nullable StoredSplit split) {
     String id = options.find(FeatureFlags.ID);
     return split == null
         ? new LabelColumns.Names(

@@ -63,12 +63,12 @@ public final class ScreenOptions {
       return set(ScreenDefinition.WEIGHT, column);
     }
 
-    public Builder tune(boolean on) {
-      return set(ScreenDefinition.TUNE, on);
+    public Builder tune() {
+      return set(ScreenDefinition.TUNE, true);
     }
 
-    public Builder refit(boolean on) {
-      return set(ScreenDefinition.REFIT, on);
+    public Builder refit() {
+      return set(ScreenDefinition.REFIT, true);
     }
 
     public Builder leakThreshold(double score) {

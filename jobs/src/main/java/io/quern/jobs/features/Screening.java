@@ -5,16 +5,16 @@ import io.quern.core.boost.Objective;
 import io.quern.jobs.features.screen.BoostSettings;
 import io.quern.jobs.features.screen.Cautions;
 import io.quern.jobs.features.screen.CodedColumn;
-import io.quern.jobs.features.screen.EarlierSplit;
 import io.quern.jobs.features.screen.Fit;
 import io.quern.jobs.features.screen.FoldRoles;
 import io.quern.jobs.features.screen.Importance;
 import io.quern.jobs.features.screen.LabelColumns;
-import io.quern.jobs.features.screen.Leaks;
 import io.quern.jobs.features.screen.RowFolds;
 import io.quern.jobs.features.screen.RowGroups;
 import io.quern.jobs.features.screen.Scores;
+import io.quern.jobs.features.screen.StoredSplit;
 import io.quern.jobs.features.screen.Target;
+import io.quern.jobs.features.screen.TargetLeaks;
 import io.quern.jobs.features.screen.TrainingData;
 import io.quern.jobs.features.screen.Tuning;
 import io.quern.jobs.features.screen.Verdict;
@@ -38,10 +38,10 @@ final class Screening {
   private final JobContext context;
   private final Options options;
   private final BoostSettings settings;
-  private final @Nullable EarlierSplit split;
+  private final @Nullable StoredSplit split;
   private final long seed;
 
-  Screening(JobContext context, Options options, @Nullable EarlierSplit split) {
+  Screening(JobContext context, Options options, @Nullable StoredSplit split) {
     this.context = context;
     this.options = options;
     this.settings = ScreenDefinition.settings(options);
@@ -102,8 +102,8 @@ final class Screening {
 
     context.phase("Looking for leaks");
     Importance importance = new Importance(fits);
-    Leaks leaks =
-        new Leaks(
+    TargetLeaks leaks =
+        new TargetLeaks(
             data, target, folds, importance, base, options.get(ScreenDefinition.LEAK_THRESHOLD));
     Verdict verdict =
         new Verdict(data, folds, fits, new Scores(target, folds, fits), importance, leaks, tuning);

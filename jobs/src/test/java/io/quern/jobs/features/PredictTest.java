@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,7 @@ class PredictTest extends FeaturesTestBase {
     ScreenOptions.Builder options =
         ScreenOptions.builder("label").folds(2).param("num_iterations", "5");
     ScreenResult folds = Screen.run(Quern.spark(), input, options.build());
-    ScreenResult refit = Screen.run(Quern.spark(), input, options.refit(true).build());
+    ScreenResult refit = Screen.run(Quern.spark(), input, options.refit().build());
     Function<PredictOptions.Builder, Double> first =
         builder ->
             Predict.run(Quern.spark(), input, builder.build()).predictions().first().getDouble(1);
@@ -114,6 +115,39 @@ class PredictTest extends FeaturesTestBase {
     assertThat(warnings(output)).contains("none of the models' classes in 1 row");
     assertThat(warnings(job("predict --no-target --model", model, "--input", input)))
         .isEqualTo("[]");
+  }
+
+  @Test
+  void repeatsTheColumnsThatItsRunDerivedUnlessTheInputBringsThem() {
+    IntFunction<String> day = row -> "%d/%d/2024".formatted(row % 28 + 1, row % 12 + 1);
+    Path model =
+        screen(
+            csv(
+                "day,code,cost",
+                240,
+                row -> day.apply(row) + ",7." + row % 2 + "0," + (row % 12 + 9 * (row % 2))),
+            "--folds 2 --text code --drop code,cost --column day=to_date(day,'d/M/yyyy') --column tail=right(code,2)",
+            "--column odd=tail='10' --column y=cost*2");
+
+    Path raw =
+        job(
+            "predict --fold 0 --model",
+            model,
+            "--input",
+            csv("code,day", 240, row -> "7." + row % 2 + "0," + day.apply(row)));
+    Path partly =
+        job(
+            "predict --fold 0 --model",
+            model,
+            "--input",
+            csv("tail,day", 240, row -> row % 2 + "0," + day.apply(row)),
+            "--text tail");
+
+    assertThat(Quern.rows(raw, "predictions"))
+        .containsAll(
+            Quern.sorted(
+                Quern.table(model, "predictions").where("fold = '0'").select("id", "prediction")))
+        .isEqualTo(Quern.rows(partly, "predictions"));
   }
 
   @Test

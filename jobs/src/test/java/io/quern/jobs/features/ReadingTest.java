@@ -201,7 +201,8 @@ class ReadingTest extends FeaturesTestBase {
             "'serial an id",
             "'patient_nbr an id",
             "'token an id");
-    assertThat(warnings).allMatch(warning -> warning.contains("--drop"));
+    assertThat(warnings)
+        .allMatch(warning -> warning.contains(warning.contains("dates") ? "--column" : "--drop"));
   }
 
   @Test

@@ -107,7 +107,8 @@ class ScreenFoldsTest extends FeaturesTestBase {
   void eachPeriodIsScoredByAModelOfTheEarlierOnesAndAFutureTestFoldIsHeldOut() {
     Path input = csv("x,y,day", 400, row -> signal() + "," + row);
     String split = "split --labels y --time day --gap 10 --effort 0.01";
-    Path periods = job(split, "--ratios old=1,mid=1,new=1 --cutoffs 100,300 --input", input);
+    Path periods =
+        job(split, "--ratios old=0.25,mid=0.5,new=0.25 --cutoffs 100,300 --input", input);
     Path future = job(split, "--test-from 300 --folds 2 --input", input);
     String screen = "screen --target y --drop day --refit --param num_iterations=10";
 

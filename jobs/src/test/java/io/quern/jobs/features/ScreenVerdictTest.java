@@ -47,6 +47,16 @@ class ScreenVerdictTest extends FeaturesTestBase {
   }
 
   @Test
+  void tuningFindsNothingInATargetOfPureNoise() {
+    Path output =
+        job("screen --target y --folds 2 --tune --input", csv("x,a,b,y", 4_000, row -> noisy(0)));
+
+    assertThat(figure(output, "auc")).isCloseTo(0.5, within(0.03));
+    assertThat(figure(output, "logloss"))
+        .isCloseTo(figure(output, "constant_logloss"), within(0.005));
+  }
+
+  @Test
   void aSearchNeverSeesTheTargetsThatItsModelIsScoredOn() {
     List<String> lines = IntStream.range(0, 300).mapToObj(row -> noisy(1)).toList();
     IntFunction<String> line = row -> lines.get(row) + (row % 3 == 0 ? ",test" : ",train");

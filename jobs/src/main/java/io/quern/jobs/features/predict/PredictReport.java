@@ -86,9 +86,9 @@ public final class PredictReport {
             "Feature",
             "Share of gain, %",
             "Unseen levels",
-            "In training",
+            "Unseen before",
             "Missing",
-            "In training"),
+            "Missing before"),
         rows);
   }
 

@@ -88,7 +88,7 @@ public final class Cautions {
     }
   }
 
-  private static void ofLeaks(JobContext context, Leaks leaks) {
+  private static void ofLeaks(JobContext context, TargetLeaks leaks) {
     List<LeakFinder.Leak> all = leaks.found.leaks();
     for (LeakFinder.Leak leak : all.subList(0, Math.min(LEAKS_WARNED, all.size()))) {
       context.warn(
@@ -97,7 +97,7 @@ public final class Cautions {
                   leaks.namesOf(leak).stream()
                       .map(Texts::quote)
                       .collect(Collectors.joining(" with ")),
-                  Leaks.metricName(leak),
+                  TargetLeaks.metricName(leak),
                   Values.show(leak.score())));
     }
     if (all.size() > LEAKS_WARNED) {

@@ -62,7 +62,7 @@ public final class FoldRoles implements Serializable {
       JobContext context,
       RowFolds folds,
       List<String> holdout,
-      @Nullable EarlierSplit split,
+      @Nullable StoredSplit split,
       boolean refit) {
     List<String> names = folds.names();
     List<String> periods = split == null ? List.of() : split.periods();

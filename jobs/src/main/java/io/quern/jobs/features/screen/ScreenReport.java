@@ -86,7 +86,7 @@ public final class ScreenReport {
   }
 
   private void leaks() {
-    Leaks leaks = verdict.leaks();
+    TargetLeaks leaks = verdict.leaks();
     String rule =
         "Every feature is tried alone, and the %d with the most gain in pairs, against a held-out %s of %s."
             .formatted(LeakFinder.PAIRED, aloneMetric(), Values.show(leaks.found.threshold()));
@@ -116,7 +116,7 @@ public final class ScreenReport {
                 leak ->
                     List.<Object>of(
                         String.join(" with ", leaks.namesOf(leak)),
-                        Leaks.metricName(leak),
+                        TargetLeaks.metricName(leak),
                         leak.score()))
             .toList());
   }

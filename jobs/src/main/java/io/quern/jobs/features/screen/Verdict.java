@@ -29,7 +29,7 @@ public record Verdict(
     List<Fit> fits,
     Scores scores,
     Importance importance,
-    Leaks leaks,
+    TargetLeaks leaks,
     @Nullable Tuning tuning) {
   // The summary's keys that predict reads.
   public static final String CLASSES = "classes";

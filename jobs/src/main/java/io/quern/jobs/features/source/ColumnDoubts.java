@@ -55,19 +55,22 @@ final class ColumnDoubts {
       return;
     }
     boolean warned =
-        feature.categorical() && checkLevels(name, finder.categorical(number).levels());
+        feature.categorical() && checkLevels(feature.name(), finder.categorical(number).levels());
     if (!warned && looksLikeId(feature, spread)) {
       ids.add(feature);
     }
   }
 
   /** Returns whether it warned. */
-  private boolean checkLevels(String name, List<String> levels) {
+  private boolean checkLevels(String column, List<String> levels) {
+    String name = Texts.quote(column);
     if (areMostly(levels, Times::isLocalDate)) {
+      // The advice is pasted into a shell, so it holds only a name that needs no quotes.
+      String word = column.matches("[A-Za-z_]\\w*") ? column : "NAME";
       context.warn(
           ("%s seems to hold dates, but not in the form 2024-01-31, so it is read as categories. Convert it, as in"
-                  + " --column \"day=to_date(NAME, 'd/M/yyyy')\" --drop NAME, or name it with --categorical.")
-              .formatted(name));
+                  + " --column \"%s=to_date(%s, 'd/M/yyyy')\", or name it with --categorical.")
+              .formatted(name, word, word));
     } else if (levels.size() > MANY && areMostly(levels, Spelling::isNumber)) {
       context.warn(
           "%s is text, so it is read as categories, but it holds numbers. Name it with --numeric or --categorical."

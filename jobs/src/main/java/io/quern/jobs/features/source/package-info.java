@@ -6,6 +6,7 @@
  * <p>{@code LibsvmSource} has a {@code LibsvmReader} parse each {@code LibsvmLine}. {@code
  * TableSource} has a {@code RowReader}, with a {@code ValueReader} or a {@code VectorReader} for
  * each column. Its {@code TableSample} gathers {@code ColumnEvidence}, which settles each feature's
- * {@code ReadAs}, and {@code ColumnDoubts} warns of what is left.
+ * {@code ReadAs}, and {@code ColumnDoubts} warns of what is left. {@code DerivedColumns} repeats an
+ * earlier run's SQL.
  */
 package io.quern.jobs.features.source;

@@ -44,6 +44,10 @@ public record ReadOptions(
         format, encoding, dialect, query, named, List.copyOf(spellings), skipInvalid);
   }
 
+  public ReadOptions querying(Query other) {
+    return new ReadOptions(format, encoding, dialect, other, named, missing, skipInvalid);
+  }
+
   public ReadOptions skippingInvalid() {
     return new ReadOptions(format, encoding, dialect, query, named, missing, true);
   }

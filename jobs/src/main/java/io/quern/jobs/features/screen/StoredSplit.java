@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param periods the folds of a split by time, the earliest first; else none
  * @param future the fold that holds all rows from some time on, where the others are not by time
  */
-public record EarlierSplit(
+public record StoredSplit(
     String foldColumn,
     @Nullable String id,
     List<String> groups,
@@ -25,13 +25,13 @@ public record EarlierSplit(
   public static final String JOB = "split";
   public static final String ROWS = "rows";
 
-  public static EarlierSplit of(EarlierRun run) throws IOException {
+  public static StoredSplit of(EarlierRun run) throws IOException {
     if (!run.tables().contains(ROWS)) {
       throw JobFailure.usage("--split: that run has no table rows. Split again without --no-rows.");
     }
     Map<String, Object> summary = run.summary();
     boolean byRecord = run.option("group").isEmpty() && !run.option("record").isEmpty();
-    return new EarlierSplit(
+    return new StoredSplit(
         run.option("fold-name").stream().findFirst().orElse("fold"),
         run.option("id").stream().findFirst().orElse(null),
         texts(summary.get("group_columns")),

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Each feature's held-out score alone, and the features that give the target away. */
-public final class Leaks {
+public final class TargetLeaks {
   /** More folds would not change whether a score is near 1. */
   private static final int TRIALS = 5;
 
   final LeakFinder.Findings found;
   private final List<String> names;
 
-  public Leaks(
+  public TargetLeaks(
       TrainingData data,
       Target target,
       FoldRoles folds,
