@@ -1,5 +1,6 @@
 package io.quern.jobs.run;
 
+import java.util.List;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -12,10 +13,23 @@ public final class SqlSettings {
           "spark.sql.ansi.enabled", "true",
           "spark.sql.session.timeZone", "UTC",
           "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS",
+          "spark.sql.legacy.parquet.nanosAsLong", "true",
           // Inference would read the folder site=007 as 7.
           "spark.sql.sources.partitionColumnTypeInference.enabled", "false");
 
   private SqlSettings() {}
+
+  /** Reads dates before 1582 as Spark 4 does, where Spark 3.5 would stop at them. */
+  public static void readAncientDates(SparkSession session) {
+    for (String kind : List.of("datetime", "int96")) {
+      for (String way : List.of("Read", "Write")) {
+        String key = "spark.sql.parquet.%sRebaseModeIn%s".formatted(kind, way);
+        if (session.conf().get(key).equalsIgnoreCase("EXCEPTION")) {
+          session.conf().set(key, "CORRECTED");
+        }
+      }
+    }
+  }
 
   /** A session with the caller's settings under Quern's, so that the caller's stays as it is. */
   static SparkSession pinnedCopy(SparkSession caller) {

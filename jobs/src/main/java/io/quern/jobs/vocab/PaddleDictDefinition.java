@@ -1,5 +1,6 @@
 package io.quern.jobs.vocab;
 
+import io.quern.jobs.input.files.Format;
 import io.quern.core.text.Tokenizer;
 import io.quern.core.text.WordList;
 import io.quern.jobs.entry.JobDefinition;
@@ -93,6 +94,14 @@ public final class PaddleDictDefinition implements JobDefinition {
           input.isFiles()
               ? new Corpus.Files(shards(context, input.files()), "UTF-8", true)
               : Corpus.open(input, null, List.of(), true);
+      input.files().stream()
+          .filter(file -> file.format().filter(format -> format != Format.TEXT).isPresent())
+          .findFirst()
+          .ifPresent(
+              file ->
+                  context.warn(
+                      "%s is counted as plain text with all its syntax, as Paddle's script does. For one column, use vocab with --text-column and --export paddle."
+                          .formatted(file)));
       WordCounts counts =
           wordList == null ? plain(context, corpus, freq) : listed(context, corpus, wordList, freq);
       CodedWords words = CodedWords.of(context, counts, "--freq " + freq);

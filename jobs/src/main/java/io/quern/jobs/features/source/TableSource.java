@@ -71,6 +71,8 @@ public final class TableSource implements FeatureSource {
         .filter(undeclared.and(Feature::categorical))
         .forEach(this::requireNotMostlyNumbers);
 
+    table.warnOfCodes(guessed.stream().filter(undeclared).map(Feature::name).toList());
+
     TableSample first = sample(guessed);
     List<Feature> features = first.revise(guessed, categories);
     BinFinder finder = (features.equals(guessed) ? first : sample(features)).finder;

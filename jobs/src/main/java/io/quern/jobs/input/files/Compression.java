@@ -1,4 +1,5 @@
 package io.quern.jobs.input.files;
+import java.io.PushbackInputStream;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
@@ -42,7 +43,26 @@ enum Compression {
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
       // Hadoop's codec needs native libraries that Spark does not bring; Spark's zstd-jni has its
       // own.
-      case ZSTD -> new ZstdInputStreamNoFinalizer(buffered).setLongMax(ZSTD_WINDOW_LOG);
+      case ZSTD -> new ZstdInputStreamNoFinalizer(new LastByteApart(buffered)).setLongMax(ZSTD_WINDOW_LOG);
     };
+  }
+
+  /**
+   * Keeps the last byte of each read for the next. zstd-jni takes the end of its input for a clean
+   * one if any frame ended within its last read, so that read must hold a single byte.
+   */
+  private static final class LastByteApart extends PushbackInputStream {
+    LastByteApart(InputStream in) {
+      super(in);
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      int count = super.read(into, offset, length);
+      if (count > 1) {
+        unread(into[offset + --count]);
+      }
+      return count;
+    }
   }
 }

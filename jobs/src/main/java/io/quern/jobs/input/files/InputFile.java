@@ -1,5 +1,8 @@
 package io.quern.jobs.input.files;
 
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import java.io.FileNotFoundException;
@@ -13,7 +16,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.SparkEnv;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  * @param name the path relative to the {@code --input} that found it
  */
 public record InputFile(Path path, String name, long size, long modified) implements Serializable {
+  /** Ends the message for a local file that an executor does not find. */
+  public static final String NOT_SHARED =
+      ". The driver has this file, but the executor's machine does not. On a cluster, give a path that all machines share, such as hdfs:// or s3a://.";
+
+  private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
   private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
   /** The format that the extension names, if any. */
@@ -44,8 +52,15 @@ public record InputFile(Path path, String name, long size, long modified) implem
     try {
       return storage.open(path);
     } catch (FileNotFoundException | AccessControlException e) {
-      throw JobFailure.badInput("%s cannot be opened: %s".formatted(this, e.getMessage()));
+      boolean unshared = Storage.isLocal(path) && onRemoteExecutor() && !storage.exists(path);
+      throw JobFailure.badInput(
+          "%s cannot be opened: %s%s".formatted(this, e.getMessage(), unshared ? NOT_SHARED : ""));
     }
+  }
+
+  /** Whether this code runs in another process than the driver. */
+  public static boolean onRemoteExecutor() {
+    return SparkEnv.get() != null && !SparkEnv.get().executorId().equals("driver");
   }
 
   /** The folder that {@link #name} is relative to. */
@@ -64,13 +79,20 @@ public record InputFile(Path path, String name, long size, long modified) implem
     for (int i = 0; i < parts.length - 1; i++) {
       int equals = parts[i].indexOf('=');
       if (equals > 0) {
-        String value = ExternalCatalogUtils.unescapePathName(parts[i].substring(equals + 1));
+        String value = unescape(parts[i].substring(equals + 1));
         columns.put(
-            ExternalCatalogUtils.unescapePathName(parts[i].substring(0, equals)),
+            unescape(parts[i].substring(0, equals)),
             value.equals(NULL_PARTITION) ? "" : value);
       }
     }
     return columns;
+  }
+
+  /** Hive's escapes stand for one character each, and a plus is itself. */
+  private static String unescape(String name) {
+    return ESCAPE
+        .matcher(name)
+        .replaceAll(escape -> Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
   }
 
   @Override

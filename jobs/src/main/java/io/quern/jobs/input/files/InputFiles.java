@@ -1,5 +1,7 @@
 package io.quern.jobs.input.files;
 
+import java.io.File;
+import java.util.HashMap;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
@@ -25,7 +27,7 @@ public final class InputFiles {
       Pattern.compile("(.*/)?metadata/.*\\.metadata\\.json");
 
   // Writers leave these beside every table, so skipping them is no news.
-  private static final Pattern MARKER = Pattern.compile("_SUCCESS|_(common_)?metadata|\\..*\\.crc");
+  private static final Pattern MARKER = Pattern.compile("_SUCCESS|_(common_|spark_)?metadata|\\..*\\.crc");
   private static final Set<String> SPREADSHEETS = Set.of("xlsx", "xlsm", "xls", "ods");
   private static final Set<String> ARCHIVES = Set.of("zip", "tar", "tgz", "7z", "rar", "xz", "lz4");
 
@@ -33,6 +35,7 @@ public final class InputFiles {
   private final Predicate<String> included;
   private final Map<Path, InputFile> found = new LinkedHashMap<>();
   private final Map<String, FileStatus> candidates = new LinkedHashMap<>();
+  private final Map<Path, Set<String>> streams = new HashMap<>();
   private final List<String> skipped = new ArrayList<>();
 
   private InputFiles(Storage storage, List<String> includes) {
@@ -111,7 +114,7 @@ public final class InputFiles {
     String level = glob.toUri().getPath().split("/", -1)[depth + 1];
     Predicate<String> matches = Globs.matcher(level);
     int added = 0;
-    for (FileStatus entry : storage.list(folder)) {
+    for (FileStatus entry : list(folder, name -> matches.test(name) && isIncluded(prefix, name))) {
       String name = entry.getPath().getName();
       if (!matches.test(name) || (!isHidden(level) && skip(prefix, name))) {
         continue;
@@ -126,7 +129,7 @@ public final class InputFiles {
   }
 
   private int addFolder(Path folder, String prefix) throws IOException {
-    List<FileStatus> entries = storage.list(folder);
+    List<FileStatus> entries = list(folder, name -> isIncluded(prefix, name));
     entries.forEach(entry -> refuseManaged(folder, entry.getPath().getName()));
     int added = 0;
     for (FileStatus entry : entries) {
@@ -145,7 +148,40 @@ public final class InputFiles {
     if (ICEBERG_METADATA.matcher(prefix + name).matches()) {
       throw managedTable(entry.getPath().getParent().getParent(), "an Iceberg");
     }
-    return included.test(name) || included.test(prefix + name) ? addFile(entry, prefix + name) : 0;
+    Set<String> committed = committedParts(entry.getPath());
+    boolean wanted = isIncluded(prefix, name) && (committed == null || committed.contains(name));
+    return wanted ? addFile(entry, prefix + name) : 0;
+  }
+
+  private boolean isIncluded(String prefix, String name) {
+    return included.test(name) || included.test(prefix + name);
+  }
+
+  /** A folder's entries. Refuses a wanted link to nothing, which Hadoop's listing leaves out. */
+  private List<FileStatus> list(Path folder, Predicate<String> wanted) throws IOException {
+    List<FileStatus> entries = storage.list(folder);
+    File[] local = Storage.isLocal(folder) ? new File(Storage.show(folder)).listFiles() : null;
+    for (File entry : local == null || local.length == entries.size() ? new File[0] : local) {
+      if (!entry.exists() && !isHidden(entry.getName()) && wanted.test(entry.getName())) {
+        throw JobFailure.badInput(
+            entry + " is a link to something that is not there. Mend or remove it, or choose files with --include.");
+      }
+    }
+    for (FileStatus entry : entries) {
+      if (entry.isDirectory() && entry.getPath().getName().equals(CommittedParts.LOG)) {
+        streams.put(entry.getPath().getParent(), CommittedParts.names(storage, entry.getPath()));
+      }
+    }
+    return entries;
+  }
+
+  /** The finished parts of the stream whose folder holds this file, if one does. */
+  private @Nullable Set<String> committedParts(Path file) {
+    Path folder = file.getParent();
+    while (folder != null && !streams.containsKey(folder)) {
+      folder = folder.getParent();
+    }
+    return streams.get(folder);
   }
 
   private int addFile(FileStatus status, String name) {

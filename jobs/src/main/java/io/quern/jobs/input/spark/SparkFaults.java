@@ -12,6 +12,8 @@ import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.spark.SparkException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
+import java.io.FileNotFoundException;
+import io.quern.jobs.input.files.InputFile;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -27,6 +29,9 @@ public final class SparkFaults {
       return query.get();
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       Throwable cause = ExceptionUtils.getRootCause(e);
+      if (cause instanceof JobFailure known) {
+        throw known;
+      }
       boolean refused =
           e instanceof AnalysisException
               || (e instanceof SparkException && !(cause instanceof IOException));
@@ -45,6 +50,8 @@ public final class SparkFaults {
       for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
         if (cause instanceof JobFailure known) {
           throw known;
+        } else if (cause instanceof FileNotFoundException && String.valueOf(cause.getMessage()).contains("file:/") && InputFile.onRemoteExecutor()) {
+          throw JobFailure.badInput(firstLine(cause) + InputFile.NOT_SHARED);
         } else if (cause instanceof ParquetDecodingException && !hasFailedRead(cause)) {
           throw JobFailure.badInput(
               "A Parquet file is damaged: %s Copy it again.".formatted(firstLine(e)));

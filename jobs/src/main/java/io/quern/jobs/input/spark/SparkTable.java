@@ -1,5 +1,9 @@
 package io.quern.jobs.input.spark;
 
+import java.util.HashMap;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.input.files.ReadOptions;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.unwrap_udt;
 
 import io.quern.jobs.input.files.ReadOptions;
@@ -37,6 +41,8 @@ final class SparkTable extends Table {
   private final Dataset<Row> rows;
   private final @Nullable FileOrder order;
   private final ReadOptions options;
+  private @Nullable JobContext context;
+  private Map<String, ColumnFlaw> flaws = Map.of();
   private @Nullable Map<FileOrder.Block, FileOrder.Start> starts;
 
   /** Without an order, rows are numbered in partition order. */
@@ -61,7 +67,26 @@ final class SparkTable extends Table {
 
   @Override
   public Table forCopy(Collection<String> columns) {
-    return this;
+    if (context == null || flaws.isEmpty()) {
+      return this;
+    }
+    Map<String, ColumnFlaw> others = new HashMap<>(flaws);
+    for (String column : columns) {
+      ColumnFlaw flaw = others.remove(ColumnNames.key(column));
+      if (flaw != null) {
+        flaw.checkCopy(context);
+      }
+    }
+    return withFlaws(context, others);
+  }
+
+  /** The same table, with what is wrong with its columns by their keys. */
+  SparkTable withFlaws(JobContext toWarn, Map<String, ColumnFlaw> known) {
+    SparkTable flawed = new SparkTable(marked, order, options);
+    flawed.context = toWarn;
+    flawed.flaws = known;
+    flawed.starts = starts;
+    return flawed;
   }
 
   @Override
@@ -156,6 +181,7 @@ final class SparkTable extends Table {
 
   /** The columns, then the stored form of those with a user-defined type. */
   private List<Column> readable(List<String> columns) {
+    columns.stream().map(ColumnNames::key).filter(flaws::containsKey).map(flaws::get).forEach(ColumnFlaw::requireUsable);
     List<Column> selected = new ArrayList<>(columns.stream().map(SqlSteps::quoted).toList());
     for (String column : columns) {
       if (schema().apply(column).dataType() instanceof UserDefinedType) {

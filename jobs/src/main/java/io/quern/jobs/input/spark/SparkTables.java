@@ -1,5 +1,10 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.table.ColumnNames;
+import java.util.HashMap;
+import io.quern.jobs.run.SqlSettings;
+import io.quern.jobs.input.files.Query;
+import java.util.function.UnaryOperator;
 import io.quern.jobs.input.files.Globs;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Query;
@@ -25,42 +30,34 @@ public final class SparkTables {
 
   public static Table parquet(JobContext context, List<InputFile> files, ReadOptions options) {
     context.phase("Opening the table");
-    Map<Path, List<InputFile>> byRoot = new LinkedHashMap<>();
+    SqlSettings.readAncientDates(context.sql());
     Map<String, String> names = new LinkedHashMap<>();
     for (InputFile file : files) {
       if (file.path().getName().startsWith("_") || file.path().getName().startsWith(".")) {
         throw JobFailure.badInput(
             file + ": Spark reads no Parquet file whose name starts with . or _. Rename it.");
       }
-      byRoot.computeIfAbsent(file.root(), root -> new ArrayList<>()).add(file);
       names.put(FileOrder.key(file.path().toUri()), file.name());
     }
-    Dataset<Row> rows =
+    ParquetUnion union =
         SparkFaults.explaining(
-            () ->
-                byRoot.values().stream()
-                    .map(sameRoot -> read(context, sameRoot))
-                    .reduce(Dataset::unionByName)
-                    .orElseThrow(),
-            problem ->
-                JobFailure.badInput(
-                    "The Parquet files cannot be read as one table: %s Choose files with --include."
-                        .formatted(problem)));
-    return table(rows, new FileOrder(names), options);
-  }
-
-  private static Dataset<Row> read(JobContext context, List<InputFile> files) {
-    // Without merging, one file's schema is taken for all, and other files' columns are lost.
-    DataFrameReader reader = context.sql().read().option("mergeSchema", true);
-    if (files.stream().anyMatch(file -> !file.folderColumns().isEmpty())) {
-      reader = reader.option("basePath", files.get(0).root().toString());
-    }
-    return reader.parquet(
-        files.stream().map(file -> Globs.escape(file.path().toString())).toArray(String[]::new));
+            () -> new ParquetUnion(context, files),
+            problem -> JobFailure.badInput("The Parquet files cannot be read as one table: " + problem));
+    Map<String, ColumnFlaw> flaws = new HashMap<>(union.flaws);
+    Query query = options.query();
+    flaws.forEach(
+        (column, flaw) -> {
+          if (query.mentions(column) || query.takesAllColumns()) {
+            flaw.requireUsable();
+          }
+        });
+    query.columns().keySet().forEach(replaced -> flaws.remove(ColumnNames.key(replaced)));
+    return table(union.rows, new FileOrder(names), options).withFlaws(context, flaws);
   }
 
   public static Table catalog(JobContext context, String name, ReadOptions options) {
     context.phase("Opening the table");
+    SqlSettings.readAncientDates(context.sql());
     Dataset<Row> rows =
         SparkFaults.explaining(
             () -> context.callersSql().table(name),
@@ -72,7 +69,7 @@ public final class SparkTables {
     return table(rows, null, options);
   }
 
-  private static Table table(Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
+  private static SparkTable table(Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
     Query query = options.query();
     List<String> text = SqlSteps.textColumns(List.of(rows.columns()), query);
     UnaryOperator<Dataset<Row>> steps = input -> SqlSteps.apply(input, query, text);

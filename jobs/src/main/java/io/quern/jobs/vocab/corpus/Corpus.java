@@ -1,5 +1,9 @@
 package io.quern.jobs.vocab.corpus;
 
+import java.util.Iterator;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.run.TaskCounters;
+import io.quern.jobs.input.table.TextField;
 import io.quern.jobs.input.Input;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.Formats;
@@ -61,16 +65,7 @@ public sealed interface Corpus {
 
   /** Without a name, the table's only column is taken. */
   static Corpus of(Table table, @Nullable String textColumn, boolean skipInvalid) {
-    String column = table.column(textColumn == null ? "*" : textColumn);
-    DataType type = table.type(column);
-    if (type instanceof ArrayType
-        || type instanceof MapType
-        || type instanceof StructType
-        || type instanceof BinaryType) {
-      throw JobFailure.usage(
-          "The column %s holds %s, not text.".formatted(Texts.quote(column), type.simpleString()));
-    }
-    return new Column(table, column, skipInvalid);
+    return new Column(table, TextField.find(table, textColumn == null ? "*" : textColumn), skipInvalid);
   }
 
   boolean skipInvalid();
@@ -93,10 +88,68 @@ public sealed interface Corpus {
     }
   }
 
-  record Column(Table table, String name, boolean skipInvalid) implements Corpus {
+  /** The text of a table's rows. Scans count the rows that have none. */
+  final class Column implements Corpus {
+    private static final int ALL = 0;
+    private static final int ABSENT = 1;
+
+    private final Table table;
+    private final TextField field;
+    private final boolean skipInvalid;
+    private @Nullable TaskCounters<TextChunk> lastScan;
+
+    Column(Table table, TextField field, boolean skipInvalid) {
+      this.table = table;
+      this.field = field;
+      this.skipInvalid = skipInvalid;
+    }
+
+    public Table table() {
+      return table;
+    }
+
+    public TextField field() {
+      return field;
+    }
+
+    @Override
+    public boolean skipInvalid() {
+      return skipInvalid;
+    }
+
     @Override
     public JavaRDD<TextChunk> chunks(JobContext context, long taskBytes) {
-      return table.scan(List.of(name)).map(TextChunk.OfRecord::new);
+      return chunks(table.scan(List.of(field.column())));
+    }
+
+    /** From a scan that starts with the text's column. */
+    public JavaRDD<TextChunk> chunks(JavaRDD<TableRow> scan) {
+      TextField text = field;
+      lastScan = TaskCounters.over(scan, 2, (rows, counters) -> records(rows, text, counters));
+      return lastScan.rdd();
+    }
+
+    private static Iterator<TextChunk> records(Iterator<TableRow> rows, TextField field, long[] counters) {
+      return Tasks.until(
+          () -> {
+            if (!rows.hasNext()) {
+              return null;
+            }
+            TextChunk.OfRecord record = TextChunk.OfRecord.of(rows.next(), field);
+            counters[ALL]++;
+            counters[ABSENT] += record.text() == null ? 1 : 0;
+            return record;
+          });
+    }
+
+    private long withoutText() {
+      long[] totals = lastScan == null ? new long[2] : lastScan.totals();
+      if (totals[ALL] > 0 && totals[ABSENT] == totals[ALL] && !field.keys().isEmpty()) {
+        throw JobFailure.usage(
+            "No record has text at %s. --text-column %s lists the keys there are."
+                .formatted(Texts.quote(field.toString()), field.column()));
+      }
+      return totals[ABSENT];
     }
   }
 
@@ -110,7 +163,7 @@ public sealed interface Corpus {
   /** Warns of what was left out. */
   default Skipped skipped(JobContext context, long invalid, long tooLong) {
     Skipped skipped =
-        new Skipped(this instanceof Column column ? column.table().skipped() : 0, invalid, tooLong);
+        this instanceof Column column ? new Skipped(column.table().skipped(), column.withoutText(), invalid, tooLong) : new Skipped(0, 0, invalid, tooLong);
     skipped.warn(context);
     return skipped;
   }

@@ -6,10 +6,15 @@ import io.quern.jobs.run.Texts;
 import java.util.Map;
 
 /** What was left out of a corpus. */
-public record Skipped(long records, long invalid, long tooLong) {
+public record Skipped(long records, long withoutText, long invalid, long tooLong) {
   public void warn(JobContext context) {
     if (records > 0) {
       context.warn("Skipped %s of broken JSON.".formatted(Texts.count(records, "line")));
+    }
+    if (withoutText > 0) {
+      context.warn(
+          "The text is absent or null in %s. Check --text-column, or leave them out with --where."
+              .formatted(Texts.count(withoutText, "record")));
     }
     if (invalid > 0) {
       context.warn(
@@ -35,6 +40,7 @@ public record Skipped(long records, long invalid, long tooLong) {
 
   private void addRecordsTo(Map<String, Object> summary) {
     summary.put("skipped_records", records);
+    summary.put("records_without_text", withoutText);
   }
 
   public void addTo(Map<String, Object> summary) {

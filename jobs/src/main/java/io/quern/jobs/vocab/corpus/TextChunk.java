@@ -1,5 +1,7 @@
 package io.quern.jobs.vocab.corpus;
 
+import org.jspecify.annotations.Nullable;
+import io.quern.jobs.input.table.TextField;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.core.pieces.DocumentReader;
@@ -92,8 +94,13 @@ public sealed interface TextChunk {
     }
   }
 
-  /** The text is the row's first cell. */
-  record OfRecord(TableRow row) implements TextChunk {
+  /** A table's row and its text, if it has any. */
+  record OfRecord(TableRow row, @Nullable String text) implements TextChunk {
+    /** The field's column is the row's first cell. */
+    public static OfRecord of(TableRow row, TextField field) {
+      return new OfRecord(row, field.read(row));
+    }
+
     @Override
     public Closeable openWords(RunScanner scanner) {
       InputStream in = new ByteArrayInputStream(bytes());
@@ -118,7 +125,7 @@ public sealed interface TextChunk {
     }
 
     private byte[] bytes() {
-      return Utf8.bytes(Objects.toString(row.text(0), ""));
+      return Utf8.bytes(Objects.toString(text, ""));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.quern.jobs.vocab.encode;
 
+import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TextField;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.report.Chart;
@@ -43,10 +45,12 @@ public final class EncodedCorpus {
     this.encoding = encoding;
     if (corpus instanceof Corpus.Column text) {
       List<String> kept = text.table().columns(keep);
-      schema = TokenRows.schema(text.table().schema(kept));
-      List<String> read = new ArrayList<>(List.of(text.name()));
+      String column = text.field().column();
+      Table table = text.table().forCopy(kept.stream().filter(name -> !name.equals(column)).toList());
+      schema = TokenRows.schema(table.schema(kept));
+      List<String> read = new ArrayList<>(List.of(column));
       read.addAll(kept);
-      chunks = text.table().scanNumbered(read).map(TextChunk.OfRecord::new);
+      chunks = text.chunks(table.scanNumbered(read));
     } else if (keep.isEmpty()) {
       schema = TokenRows.SCHEMA;
       chunks = corpus.chunks(context, LARGEST_TASK_BYTES);
@@ -77,8 +81,10 @@ public final class EncodedCorpus {
       throw JobFailure.usage(
           "The input has a column 'ids' already. Rename it, or use the table tokens.");
     }
+    TextField field = text.field();
+    Encoding rules = encoding;
     return text.table()
-        .withColumn(context.callersSql(), ids, List.of(text.name()), encoding)
+        .withColumn(context.callersSql(), ids, List.of(field.column()), row -> rules.ids(TextChunk.OfRecord.of(row, field)))
         .orElseThrow(EncodedCorpus::noRows);
   }
 

@@ -1,5 +1,6 @@
 package io.quern.jobs.vocab.encode;
 
+import java.io.Serializable;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.report.Report;
@@ -11,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A broadcast vocabulary, and the rules by which tasks turn text into its ids. */
-public abstract sealed class Encoding implements Table.CellMaker
+public abstract sealed class Encoding implements Serializable
     permits WordEncoding, SubwordEncoding {
   private static final long serialVersionUID = 1;
 
@@ -41,12 +42,10 @@ public abstract sealed class Encoding implements Table.CellMaker
   /**
    * The ids of one row of a query. Each task has its own copy of this, but the driver shares one.
    */
-  @Override
-  public synchronized int[] make(TableRow row) throws IOException {
+  synchronized int[] ids(TextChunk record) throws IOException {
     if (single == null) {
       single = encoder(new long[COUNTERS]);
     }
-    TextChunk record = new TextChunk.OfRecord(row);
     single.open(record).close();
     single.next(record);
     return single.copyOf(0);

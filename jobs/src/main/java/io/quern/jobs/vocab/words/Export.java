@@ -19,13 +19,14 @@ public enum Export {
   private static final int PADDLE_WIDTH = 40;
   private static final String SENTENCE_END = "</s>";
   private static final int WORD2VEC_LONGEST_WORD = 98;
+  private static final int GLOVE_LONGEST_WORD = 999;
 
   public List<OutputFile> files(JobContext context, CodedWords coded) {
     WordList words = coded.vocabulary().words();
     return switch (this) {
       case PADDLE -> paddle(context, coded.vocabulary(), "export/paddle/dict");
       case WORD2VEC -> List.of(word2vec(context, words, coded.counts().lineFeeds()));
-      case GLOVE -> List.of(glove(words));
+      case GLOVE -> List.of(glove(context, words));
     };
   }
 
@@ -67,8 +68,13 @@ public enum Export {
   }
 
   /** GloVe breaks ties by signed bytes, the terminating zero included. */
-  private static OutputFile glove(WordList words) {
-    int[] order = IntStream.range(0, words.size()).toArray();
+  private static OutputFile glove(JobContext context, WordList words) {
+    int[] order = IntStream.range(0, words.size()).filter(id -> words.length(id) <= GLOVE_LONGEST_WORD).toArray();
+    if (order.length < words.size()) {
+      context.warn(
+          "GloVe reads no word of over %d bytes, so its export leaves out %s."
+              .formatted(GLOVE_LONGEST_WORD, Texts.count(words.size() - order.length, "word")));
+    }
     IntFunction<byte[]> terminated = id -> Arrays.copyOf(words.utf8(id), words.length(id) + 1);
     IntArrays.mergeSort(
         order,
