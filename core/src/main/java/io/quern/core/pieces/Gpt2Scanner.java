@@ -2,8 +2,8 @@ package io.quern.core.pieces;
 
 import static io.quern.core.pieces.Characters.HIGH_BITS;
 import static io.quern.core.pieces.Characters.LETTER;
-import static io.quern.core.pieces.Characters.ONES;
 import static io.quern.core.pieces.Characters.NUMBER;
+import static io.quern.core.pieces.Characters.ONES;
 import static io.quern.core.pieces.Characters.SPACE;
 import static io.quern.core.pieces.Characters.SYMBOL;
 import static io.quern.core.pieces.Characters.kind;
@@ -12,8 +12,8 @@ import static io.quern.core.pieces.Characters.skipLetters;
 import static io.quern.core.pieces.Characters.skipSpaces;
 
 /**
- * A run of letters, of digits or of symbols, with the space before it. In <i>plain</i> text, which is
- * ASCII without apostrophes, each cut depends on three bytes only, and many are found at once.
+ * A run of letters, of digits or of symbols, with the space before it. In <i>plain</i> text, which
+ * is ASCII without apostrophes, each cut depends on three bytes only, and many are found at once.
  */
 final class Gpt2Scanner extends Scanner {
   private static final long serialVersionUID = 1;
@@ -27,7 +27,10 @@ final class Gpt2Scanner extends Scanner {
   @Override
   public void split(byte[] text, int from, int to, Spans pieces) {
     while (from < to) {
-      int end = notPlain(Characters.eightBytes(text, from)) == 0 ? splitPlain(text, from, to, pieces) : from;
+      int end =
+          notPlain(Characters.eightBytes(text, from)) == 0
+              ? splitPlain(text, from, to, pieces)
+              : from;
       if (end == from) {
         end = pieceEnd(text, from, to);
         pieces.add(from, end);
@@ -61,7 +64,8 @@ final class Gpt2Scanner extends Scanner {
     long lastWhite = white & ~(white >>> 1) & beforeLast;
     long cuts = ((changes & ~(spaces << 1)) | lastWhite) & ~1L;
     return pieces.addUpTo(
-        from, length == to - from ? (cuts & ((1L << length) - 1)) | (1L << length) : cuts & beforeLast);
+        from,
+        length == to - from ? (cuts & ((1L << length) - 1)) | (1L << length) : cuts & beforeLast);
   }
 
   /** These two set the high bit of each byte for which they hold. */

@@ -1,7 +1,7 @@
 package io.quern.jobs.run;
 
-import java.util.List;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;

@@ -1,12 +1,12 @@
 package io.quern.jobs.vocab;
 
-import io.quern.jobs.input.files.Format;
 import io.quern.core.text.Tokenizer;
 import io.quern.core.text.WordList;
 import io.quern.jobs.entry.JobDefinition;
 import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.entry.Sources;
 import io.quern.jobs.input.Input;
+import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.option.Option;

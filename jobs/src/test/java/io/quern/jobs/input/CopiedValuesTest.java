@@ -1,35 +1,30 @@
 package io.quern.jobs.input;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static io.quern.jobs.testing.Quern.manifest;
 import static io.quern.jobs.testing.Quern.run;
 import static io.quern.jobs.testing.Quern.spark;
-import static io.quern.jobs.testing.Quern.summary;
 import static io.quern.jobs.testing.Quern.table;
 import static io.quern.jobs.testing.Quern.write;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a job copies is what the file held, or the run has warned about that column. */
@@ -72,7 +67,18 @@ class CopiedValuesTest {
       }
       Path out = folder.resolve("out" + seed);
       String warnings =
-          run("split", "--input", save(cells, format, folder.resolve(seed + "." + format)), "--labels", "y", "--folds", 2, "--output", out).succeeds().err();
+          run(
+                  "split",
+                  "--input",
+                  save(cells, format, folder.resolve(seed + "." + format)),
+                  "--labels",
+                  "y",
+                  "--folds",
+                  2,
+                  "--output",
+                  out)
+              .succeeds()
+              .err();
       List<Row> rows = new ArrayList<>(table(out, "rows").collectAsList());
       rows.sort(Comparator.comparing(row -> row.<Long>getAs("n")));
       assertThat(rows).hasSize(ROWS);
@@ -81,7 +87,9 @@ class CopiedValuesTest {
           String cell = cells[column][row];
           Object copy = rows.get(row).getAs("c" + column);
           boolean warned = warnings.contains("'c" + column + "'");
-          assertThat(isSame(cell, copy) || warned).as("seed %d: %s became %s", seed, cell, copy).isTrue();
+          assertThat(isSame(cell, copy) || warned)
+              .as("seed %d: %s became %s", seed, cell, copy)
+              .isTrue();
         }
       }
     }
@@ -89,7 +97,8 @@ class CopiedValuesTest {
 
   private static boolean isSame(String cell, @Nullable Object copy) {
     if (copy instanceof Number) {
-      return cell.matches("-?(0|[1-9]\\d*)([.eE].*)?") && new BigDecimal(cell).compareTo(new BigDecimal(copy.toString())) == 0;
+      return cell.matches("-?(0|[1-9]\\d*)([.eE].*)?")
+          && new BigDecimal(cell).compareTo(new BigDecimal(copy.toString())) == 0;
     }
     return cell.equals(Objects.toString(copy, ""));
   }
@@ -98,23 +107,37 @@ class CopiedValuesTest {
     boolean csv = format.equals("csv");
     StringBuilder text = new StringBuilder();
     if (csv) {
-      text.append(IntStream.range(0, COLUMNS).mapToObj(c -> ",c" + c).collect(Collectors.joining("", "n,y", "\n")));
+      text.append(
+          IntStream.range(0, COLUMNS)
+              .mapToObj(c -> ",c" + c)
+              .collect(Collectors.joining("", "n,y", "\n")));
     }
     for (int row = 0; row < ROWS; row++) {
       text.append((csv ? "%d,k%d" : "{\"n\":%d,\"y\":\"k%d\"").formatted(row, row % 2));
       for (int column = 0; column < COLUMNS; column++) {
         String cell = cells[column][row];
         // Spark's JSON reader, which makes the Parquet file, keeps only short numbers whole.
-        String bare = format.equals("jsonl") ? "true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE]-?\\d+)?" : "true|false|-?[1-9]\\d?|250\\.[12]";
-        String json = cell.isEmpty() ? "null" : cell.matches(bare) ? cell : new ObjectMapper().writeValueAsString(cell);
-        text.append(csv ? ",\"" + cell.replace("\"", "\"\"") + "\"" : ",\"c" + column + "\":" + json);
+        String bare =
+            format.equals("jsonl")
+                ? "true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE]-?\\d+)?"
+                : "true|false|-?[1-9]\\d?|250\\.[12]";
+        String json =
+            cell.isEmpty()
+                ? "null"
+                : cell.matches(bare) ? cell : new ObjectMapper().writeValueAsString(cell);
+        text.append(
+            csv ? ",\"" + cell.replace("\"", "\"\"") + "\"" : ",\"c" + column + "\":" + json);
       }
       text.append(csv ? "\n" : "}\n");
     }
     if (!format.equals("parquet")) {
       return write(file, text.toString());
     }
-    spark().read().json(write(folder.resolve("source.json"), text.toString()).toString()).write().parquet(file.toString());
+    spark()
+        .read()
+        .json(write(folder.resolve("source.json"), text.toString()).toString())
+        .write()
+        .parquet(file.toString());
     return file;
   }
 
@@ -129,15 +152,18 @@ class CopiedValuesTest {
             12.25,0.10000000000000001,-1,-5,3.0,250.10,+4915100000001,1.5
             """);
     Opened copy = Opened.of(file, Map.of()).forCopy();
-    assertThat(copy.table().columns().stream().map(column -> copy.table().type(column).simpleString()))
-        .containsExactly("double", "double", "bigint", "bigint", "double", "double", "string", "string");
+    assertThat(
+            copy.table().columns().stream().map(column -> copy.table().type(column).simpleString()))
+        .containsExactly(
+            "double", "double", "bigint", "bigint", "double", "double", "string", "string");
     assertThat(copy.warnings()).singleElement().asString().contains("in 'icd' are", "--text");
     Opened spelled = Opened.of(file, Map.of("text", "icd")).forCopy();
     assertThat(spelled.rows("icd")).containsExactly("250.1", "250.10");
     assertThat(spelled.warnings()).isEmpty();
 
     Path out = folder.resolve("out");
-    assertThat(run("bundle", "--input", file, "--keep", "phone", "--output", out).succeeds().err()).contains("in 'icd' are");
+    assertThat(run("bundle", "--input", file, "--keep", "phone", "--output", out).succeeds().err())
+        .contains("in 'icd' are");
     assertThat(table(out, "rows").select("phone").first().getString(0)).startsWith("+49");
   }
 }

@@ -1,27 +1,22 @@
 package io.quern.jobs.input;
 
-import java.util.Arrays;
-import org.apache.hadoop.conf.Configuration;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static io.quern.jobs.testing.Quern.manifest;
 import static io.quern.jobs.testing.Quern.run;
 import static io.quern.jobs.testing.Quern.spark;
-import static io.quern.jobs.testing.Quern.summary;
-import static io.quern.jobs.testing.Quern.table;
 import static io.quern.jobs.testing.Quern.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.github.luben.zstd.Zstd;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import com.github.luben.zstd.Zstd;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -34,6 +29,8 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Parquet as other programs write it, archives, and folders with something amiss. */
 class StoredFilesTest {
@@ -49,7 +46,8 @@ class StoredFilesTest {
   private Path foreign(String name, String columns, Consumer<Group> fill) throws IOException {
     Path path = folder.resolve(name);
     MessageType schema = MessageTypeParser.parseMessageType("message m {" + columns + "}");
-    try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(hadoop(path)).withType(schema).build()) {
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(hadoop(path)).withType(schema).build()) {
       Group row = new SimpleGroup(schema);
       fill.accept(row);
       writer.write(row);
@@ -67,9 +65,16 @@ class StoredFilesTest {
 
   @Test
   void nanosecondsAreReadAndTheirLossIsReported() throws IOException {
-    String columns = "optional int64 t (TIMESTAMP(NANOS,true)); optional int64 local (TIMESTAMP(NANOS,false));";
-    Opened copy = open(foreign("t.parquet", columns, row -> row.append("t", -1L).append("local", 1_577_836_800_000_001_000L))).forCopy();
-    assertThat(copy.rows()).containsExactly("1969-12-31T23:59:59.999999Z|2020-01-01T00:00:00.000001");
+    String columns =
+        "optional int64 t (TIMESTAMP(NANOS,true)); optional int64 local (TIMESTAMP(NANOS,false));";
+    Opened copy =
+        open(foreign(
+                "t.parquet",
+                columns,
+                row -> row.append("t", -1L).append("local", 1_577_836_800_000_001_000L)))
+            .forCopy();
+    assertThat(copy.rows())
+        .containsExactly("1969-12-31T23:59:59.999999Z|2020-01-01T00:00:00.000001");
     assertThat(copy.warnings()).singleElement().asString().contains("'t'", "nanoseconds");
   }
 
@@ -81,12 +86,24 @@ class StoredFilesTest {
             "optional int64 at (TIME(MICROS,false)); optional fixed_len_byte_array(2) h (FLOAT16);"
                 + " optional binary s (STRING); optional int32 u (INTEGER(8,false));"
                 + " optional group l (LIST) { repeated group list { optional double element; } }",
-            row -> row.append("at", 5L).append("s", "x").append("u", 200).addGroup("l").addGroup(0).add(0, 1.5));
+            row ->
+                row.append("at", 5L)
+                    .append("s", "x")
+                    .append("u", 200)
+                    .addGroup("l")
+                    .addGroup(0)
+                    .add(0, 1.5));
     assertThat(open(file).rows("s", "u", "l")).containsExactly("x|200|[1.5]");
     assertThatThrownBy(() -> open(file).rows("h")).hasMessageContainingAll("'h'", "FLOAT16");
-    assertThatThrownBy(() -> open(file).forCopy()).hasMessageContainingAll("cannot read", "--no-rows");
-    assertThatThrownBy(() -> Opened.of(file, Map.of("where", "at is null"))).hasMessageContaining("'at'");
-    assertThat(Opened.of(file, Map.of("column", List.of("at=NULL", "h=NULL"))).forCopy().rows("s", "h")).containsExactly("x|null");
+    assertThatThrownBy(() -> open(file).forCopy())
+        .hasMessageContainingAll("cannot read", "--no-rows");
+    assertThatThrownBy(() -> Opened.of(file, Map.of("where", "at is null")))
+        .hasMessageContaining("'at'");
+    assertThat(
+            Opened.of(file, Map.of("column", List.of("at=NULL", "h=NULL")))
+                .forCopy()
+                .rows("s", "h"))
+        .containsExactly("x|null");
   }
 
   @Test
@@ -99,17 +116,26 @@ class StoredFilesTest {
     writer.start();
     writer.startBlock(1);
     writer.startColumn(column, 1, CompressionCodecName.BROTLI);
-    writer.writeDataPage(1, 4, BytesInput.fromInt(7), Statistics.createStats(column.getPrimitiveType()), Encoding.RLE, Encoding.RLE, Encoding.PLAIN);
+    writer.writeDataPage(
+        1,
+        4,
+        BytesInput.fromInt(7),
+        Statistics.createStats(column.getPrimitiveType()),
+        Encoding.RLE,
+        Encoding.RLE,
+        Encoding.PLAIN);
     writer.endColumn();
     writer.endBlock();
     writer.end(Map.of());
-    run("split", "--input", file, "--labels", "n", "--output", folder.resolve("o")).fails(3, "brotli");
+    run("split", "--input", file, "--labels", "n", "--output", folder.resolve("o"))
+        .fails(3, "brotli");
   }
 
   @Test
   void aColumnWithoutValuesTakesTheTypeOfTheOthers() {
     parquet("t/a", "id", "int(null) as note", "array_compact(array(int(null))) as tags");
-    Opened copy = open(parquet("t/b", "int(id) as id", "'x' as note", "array('y') as tags")).forCopy();
+    Opened copy =
+        open(parquet("t/b", "int(id) as id", "'x' as note", "array('y') as tags")).forCopy();
     assertThat(copy.rows()).containsExactly("0|null|[]", "1|null|[]", "0|x|[y]", "1|x|[y]");
     assertThat(copy.warnings()).isEmpty();
   }
@@ -118,7 +144,8 @@ class StoredFilesTest {
   void onlyCopiedColumnsMayBeLackingInAFile() {
     parquet("t/a", "id", "'a' as y");
     Path both = parquet("t/b", "id", "'b' as label");
-    run("split", "--input", both, "--labels", "y", "--output", folder.resolve("o")).fails(3, "lacks 'y'");
+    run("split", "--input", both, "--labels", "y", "--output", folder.resolve("o"))
+        .fails(3, "lacks 'y'");
     Opened copy = open(both).forCopy();
     assertThat(copy.rows("y", "label")).containsExactly("a|null", "a|null", "null|b", "null|b");
     assertThat(copy.warnings()).hasSize(2).allMatch(warning -> warning.contains("lacks"));
@@ -130,12 +157,14 @@ class StoredFilesTest {
     Opened both = open(parquet("t/b", "double(id) as big", "double(0.5) as small", "id as code"));
     assertThat(both.rows("small")).containsExactly("0.0", "1.0", "0.5", "0.5");
     assertThatThrownBy(() -> both.rows("big")).hasMessageContainingAll("'big'", "bigint", "double");
-    assertThatThrownBy(() -> both.rows("code")).hasMessageContainingAll("'code'", "string", "bigint");
+    assertThatThrownBy(() -> both.rows("code"))
+        .hasMessageContainingAll("'code'", "string", "bigint");
   }
 
   @Test
   void ancientDatesAreReadUnderTheDefaultOfSpark35() throws IOException {
-    Path file = foreign("t.parquet", "optional int32 born (DATE);", row -> row.append("born", -719_162));
+    Path file =
+        foreign("t.parquet", "optional int32 born (DATE);", row -> row.append("born", -719_162));
     spark().conf().set("spark.sql.parquet.datetimeRebaseModeInRead", "EXCEPTION");
     try {
       assertThat(open(file).rows()).containsExactly("0001-01-01");
@@ -172,7 +201,12 @@ class StoredFilesTest {
       write(folder.resolve("day=1/" + part + ".csv"), "part\n" + part + "\n");
     }
     Map.of("8", "expired", "9.compact", "old", "10", "new")
-        .forEach((batch, part) -> write(folder.resolve("_spark_metadata/" + batch), "v1\n{\"path\":\"file:///moved/day=1/%s.csv\",\"action\":\"add\"}".formatted(part)));
+        .forEach(
+            (batch, part) ->
+                write(
+                    folder.resolve("_spark_metadata/" + batch),
+                    "v1\n{\"path\":\"file:///moved/day=1/%s.csv\",\"action\":\"add\"}"
+                        .formatted(part)));
     Opened stream = Opened.of(folder, Map.of());
     assertThat(stream.rows("part")).containsExactly("new", "old");
     assertThat(stream.warnings()).isEmpty();

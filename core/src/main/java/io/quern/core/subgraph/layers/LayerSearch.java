@@ -135,7 +135,8 @@ public final class LayerSearch {
       if (isLayer(alike, length, start)) {
         found.add(new Found(accept(alike), alike.get(0)));
       } else {
-        alike.forEach(odd -> noteMiss(odd, found.subList(0, Math.min(found.size(), MOST_COMPARED))));
+        alike.forEach(
+            odd -> noteMiss(odd, found.subList(0, Math.min(found.size(), MOST_COMPARED))));
       }
     }
     stacks.add(new Stack(found.get(0).layer, starts, length));

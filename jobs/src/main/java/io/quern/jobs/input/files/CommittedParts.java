@@ -1,20 +1,21 @@
 package io.quern.jobs.input.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
 import java.io.BufferedReader;
-import java.util.Comparator;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.commons.io.FilenameUtils;
-import java.util.HashSet;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import io.quern.jobs.run.JobFailure;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.regex.Pattern;
 import java.util.Set;
-import io.quern.jobs.run.Storage;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -35,17 +36,21 @@ final class CommittedParts {
         storage.list(log).stream()
             .map(FileStatus::getPath)
             .filter(batch -> BATCH.matcher(batch.getName()).matches())
-            .sorted(Comparator.comparingLong(batch -> -Long.parseLong(FilenameUtils.getBaseName(batch.getName()))))
+            .sorted(
+                Comparator.comparingLong(
+                    batch -> -Long.parseLong(FilenameUtils.getBaseName(batch.getName()))))
             .toList();
     Set<String> names = new HashSet<>();
     for (Path batch : newestFirst) {
-      try (BufferedReader lines = new BufferedReader(new InputStreamReader(storage.open(batch), UTF_8))) {
+      try (BufferedReader lines =
+          new BufferedReader(new InputStreamReader(storage.open(batch), UTF_8))) {
         lines.readLine(); // The version.
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
           names.add(FilenameUtils.getName(JSON.readTree(line).path("path").asText()));
         }
       } catch (JsonProcessingException e) {
-        throw JobFailure.badInput(Storage.show(batch) + " is damaged, so the stream's finished parts are not known.");
+        throw JobFailure.badInput(
+            Storage.show(batch) + " is damaged, so the stream's finished parts are not known.");
       }
       if (batch.getName().endsWith(".compact")) { // It holds all before it.
         break;

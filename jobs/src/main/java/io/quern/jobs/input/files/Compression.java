@@ -1,10 +1,10 @@
 package io.quern.jobs.input.files;
-import java.io.PushbackInputStream;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.util.Locale;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
@@ -43,7 +43,8 @@ enum Compression {
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
       // Hadoop's codec needs native libraries that Spark does not bring; Spark's zstd-jni has its
       // own.
-      case ZSTD -> new ZstdInputStreamNoFinalizer(new LastByteApart(buffered)).setLongMax(ZSTD_WINDOW_LOG);
+      case ZSTD ->
+          new ZstdInputStreamNoFinalizer(new LastByteApart(buffered)).setLongMax(ZSTD_WINDOW_LOG);
     };
   }
 

@@ -1,17 +1,17 @@
 package io.quern.jobs.input.files;
 
-import java.util.HexFormat;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -81,8 +81,7 @@ public record InputFile(Path path, String name, long size, long modified) implem
       if (equals > 0) {
         String value = unescape(parts[i].substring(equals + 1));
         columns.put(
-            unescape(parts[i].substring(0, equals)),
-            value.equals(NULL_PARTITION) ? "" : value);
+            unescape(parts[i].substring(0, equals)), value.equals(NULL_PARTITION) ? "" : value);
       }
     }
     return columns;
@@ -92,7 +91,10 @@ public record InputFile(Path path, String name, long size, long modified) implem
   private static String unescape(String name) {
     return ESCAPE
         .matcher(name)
-        .replaceAll(escape -> Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
+        .replaceAll(
+            escape ->
+                Matcher.quoteReplacement(
+                    Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
   }
 
   @Override

@@ -1,15 +1,15 @@
 package io.quern.jobs.input.files;
 
-import java.io.File;
-import java.util.HashMap;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Texts;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,8 @@ public final class InputFiles {
       Pattern.compile("(.*/)?metadata/.*\\.metadata\\.json");
 
   // Writers leave these beside every table, so skipping them is no news.
-  private static final Pattern MARKER = Pattern.compile("_SUCCESS|_(common_|spark_)?metadata|\\..*\\.crc");
+  private static final Pattern MARKER =
+      Pattern.compile("_SUCCESS|_(common_|spark_)?metadata|\\..*\\.crc");
   private static final Set<String> SPREADSHEETS = Set.of("xlsx", "xlsm", "xls", "ods");
   private static final Set<String> ARCHIVES = Set.of("zip", "tar", "tgz", "7z", "rar", "xz", "lz4");
 
@@ -164,7 +165,8 @@ public final class InputFiles {
     for (File entry : local == null || local.length == entries.size() ? new File[0] : local) {
       if (!entry.exists() && !isHidden(entry.getName()) && wanted.test(entry.getName())) {
         throw JobFailure.badInput(
-            entry + " is a link to something that is not there. Mend or remove it, or choose files with --include.");
+            entry
+                + " is a link to something that is not there. Mend or remove it, or choose files with --include.");
       }
     }
     for (FileStatus entry : entries) {

@@ -2,9 +2,10 @@ package io.quern.jobs.input.spark;
 
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is wrong with a column of Parquet files. It stops nothing until a job uses or copies it.
  *
@@ -14,7 +15,8 @@ import java.util.function.Supplier;
 record ColumnFlaw(@Nullable String refusal, @Nullable Supplier<Optional<String>> loss) {
   static ColumnFlaw unreadable(String why) {
     return new ColumnFlaw(
-        why + " A column that is neither used nor copied stops nothing: see --no-rows, --drop or --column NAME=NULL.",
+        why
+            + " A column that is neither used nor copied stops nothing: see --no-rows, --drop or --column NAME=NULL.",
         null);
   }
 

@@ -1,29 +1,25 @@
 package io.quern.jobs.input.spark;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import io.quern.jobs.input.table.ColumnNames;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.HashSet;
-import java.io.IOException;
 import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.files.Pieces;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.Tasks;
+import io.quern.jobs.run.Texts;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.quern.jobs.input.files.Pieces;
-import java.io.Serializable;
 import java.util.Set;
-import io.quern.jobs.run.Storage;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import io.quern.jobs.run.Tasks;
-import io.quern.jobs.run.Texts;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -34,6 +30,10 @@ import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** What the footers say of Parquet files that have one schema and lie under one root. */
 final class Footer implements Serializable {
@@ -71,7 +71,8 @@ final class Footer implements Serializable {
     return List.copyOf(kinds.values());
   }
 
-  private static Collection<Footer> read(Storage storage, List<InputFile> files) throws IOException {
+  private static Collection<Footer> read(Storage storage, List<InputFile> files)
+      throws IOException {
     Map<String, Footer> kinds = new LinkedHashMap<>();
     for (InputFile file : files) {
       Footer footer = new Footer(file, metadata(storage, file));
@@ -101,14 +102,18 @@ final class Footer implements Serializable {
     List<StructField> fields = new ArrayList<>();
     for (Type column : schema.getFields()) {
       if (ParquetTypes.isNanos(column)) {
-        nanos.put(column.getName(), ((TimestampLogicalTypeAnnotation) column.getLogicalTypeAnnotation()).isAdjustedToUTC());
+        nanos.put(
+            column.getName(),
+            ((TimestampLogicalTypeAnnotation) column.getLogicalTypeAnnotation()).isAdjustedToUTC());
       }
-      Optional<Type> odd = nanos.containsKey(column.getName()) ? Optional.empty() : ParquetTypes.unreadable(column);
+      Optional<Type> odd =
+          nanos.containsKey(column.getName()) ? Optional.empty() : ParquetTypes.unreadable(column);
       if (odd.isPresent()) {
         unreadable.put(
             column.getName(),
             "%s: the column %s holds %s, which Spark cannot read. Store it as float32, text or microseconds."
-                .formatted(file, Texts.quote(column.getName()), odd.get().getLogicalTypeAnnotation()));
+                .formatted(
+                    file, Texts.quote(column.getName()), odd.get().getLogicalTypeAnnotation()));
       } else {
         fields.add(ParquetTypes.field(column));
       }
@@ -143,14 +148,18 @@ final class Footer implements Serializable {
       unreadable.putIfAbsent(
           column,
           "%s: the column %s is compressed with %s, for which Spark has no codec. Write it with snappy, zstd or gzip."
-              .formatted(file, Texts.quote(column), chunk.getCodec().name().toLowerCase(Locale.ROOT)));
+              .formatted(
+                  file, Texts.quote(column), chunk.getCodec().name().toLowerCase(Locale.ROOT)));
     }
   }
 
   private static boolean canExpand(CompressionCodecName codec) {
     String name = codec.getHadoopCompressionCodecClassName();
     return name == null
-        || Thread.currentThread().getContextClassLoader().getResource(name.replace('.', '/') + ".class") != null;
+        || Thread.currentThread()
+                .getContextClassLoader()
+                .getResource(name.replace('.', '/') + ".class")
+            != null;
   }
 
   private Footer add(Footer later) {

@@ -1,12 +1,8 @@
 package io.quern.jobs.input.spark;
 
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import org.apache.spark.sql.types.StructField;
+import java.util.regex.Pattern;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
@@ -18,11 +14,16 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
 
 /** Spark's types for Parquet's, for the files in which one odd column makes Spark infer none. */
 final class ParquetTypes {
   // By name, since the oldest Parquet library that Quern runs on lacks some of them.
-  private static final Pattern ODD = Pattern.compile("FLOAT16|UUID|INTERVAL|TIME\\(.*|TIMESTAMP\\(NANOS.*");
+  private static final Pattern ODD =
+      Pattern.compile("FLOAT16|UUID|INTERVAL|TIME\\(.*|TIMESTAMP\\(NANOS.*");
   private static final Set<String> TEXT = Set.of("STRING", "ENUM", "JSON");
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
@@ -43,14 +44,18 @@ final class ParquetTypes {
   static Optional<Type> unreadable(Type type) {
     return type.isPrimitive()
         ? Optional.of(type).filter(leaf -> ODD.matcher(annotation(leaf)).matches())
-        : type.asGroupType().getFields().stream().flatMap(part -> unreadable(part).stream()).findFirst();
+        : type.asGroupType().getFields().stream()
+            .flatMap(part -> unreadable(part).stream())
+            .findFirst();
   }
 
   /** Nanoseconds are a bigint. */
   static StructField field(Type type) {
     DataType one = of(type);
     return DataTypes.createStructField(
-        type.getName(), type.isRepetition(Type.Repetition.REPEATED) ? DataTypes.createArrayType(one) : one, true);
+        type.getName(),
+        type.isRepetition(Type.Repetition.REPEATED) ? DataTypes.createArrayType(one) : one,
+        true);
   }
 
   private static DataType of(Type type) {
@@ -76,11 +81,13 @@ final class ParquetTypes {
 
   private static DataType primitive(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    if (logical instanceof DecimalLogicalTypeAnnotation decimal && decimal.getPrecision() <= DecimalType.MAX_PRECISION()) {
+    if (logical instanceof DecimalLogicalTypeAnnotation decimal
+        && decimal.getPrecision() <= DecimalType.MAX_PRECISION()) {
       return DataTypes.createDecimalType(decimal.getPrecision(), decimal.getScale());
     } else if (logical instanceof DateLogicalTypeAnnotation) {
       return DataTypes.DateType;
-    } else if (logical instanceof TimestampLogicalTypeAnnotation time && time.getUnit() != TimeUnit.NANOS) {
+    } else if (logical instanceof TimestampLogicalTypeAnnotation time
+        && time.getUnit() != TimeUnit.NANOS) {
       return time.isAdjustedToUTC() ? DataTypes.TimestampType : DataTypes.TimestampNTZType;
     } else if (logical instanceof IntLogicalTypeAnnotation integer) {
       return switch (integer.getBitWidth() * (integer.isSigned() ? 1 : 2)) {
@@ -98,7 +105,8 @@ final class ParquetTypes {
       case INT96 -> DataTypes.TimestampType;
       case FLOAT -> DataTypes.FloatType;
       case DOUBLE -> DataTypes.DoubleType;
-      case BINARY, FIXED_LEN_BYTE_ARRAY -> TEXT.contains(annotation(type)) ? DataTypes.StringType : DataTypes.BinaryType;
+      case BINARY, FIXED_LEN_BYTE_ARRAY ->
+          TEXT.contains(annotation(type)) ? DataTypes.StringType : DataTypes.BinaryType;
     };
   }
 

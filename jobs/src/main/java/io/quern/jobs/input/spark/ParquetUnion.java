@@ -1,47 +1,47 @@
 package io.quern.jobs.input.spark;
-import org.apache.spark.sql.types.FloatType;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
-import io.quern.jobs.input.table.ColumnNames;
-import org.apache.spark.sql.DataFrameReader;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import io.quern.jobs.input.files.Globs;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.quern.jobs.input.files.InputFile;
-import io.quern.jobs.run.JobContext;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.apache.spark.sql.types.LongType;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.NumericType;
-import java.util.Objects;
-import java.util.Optional;
-import org.apache.spark.sql.Row;
-import java.util.Set;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import java.util.function.Supplier;
-import io.quern.jobs.run.Texts;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import static org.apache.spark.sql.functions.array_repeat;
-import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.pmod;
+import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.timestamp_micros;
 
+import io.quern.jobs.input.files.Globs;
+import io.quern.jobs.input.files.InputFile;
+import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.run.JobContext;
+import io.quern.jobs.run.Texts;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Parquet files as one Dataset. Spark reads each kind of file by itself, and the kinds are joined
@@ -74,7 +74,8 @@ final class ParquetUnion {
   ParquetUnion(JobContext context, List<InputFile> files) {
     Footer.of(context, files).forEach(footer -> parts.add(open(context.sql(), footer)));
     Map<String, String> names = new LinkedHashMap<>();
-    parts.forEach(part -> part.columns.forEach((key, field) -> names.putIfAbsent(key, field.name())));
+    parts.forEach(
+        part -> part.columns.forEach((key, field) -> names.putIfAbsent(key, field.name())));
     names.forEach(this::compare);
     rows = parts.stream().map(this::aligned).reduce((a, b) -> a.unionByName(b, true)).orElseThrow();
   }
@@ -88,7 +89,10 @@ final class ParquetUnion {
       reader = reader.schema(footer.readable);
     }
     Dataset<Row> stored =
-        reader.parquet(footer.files.stream().map(file -> Globs.escape(file.path().toString())).toArray(String[]::new));
+        reader.parquet(
+            footer.files.stream()
+                .map(file -> Globs.escape(file.path().toString()))
+                .toArray(String[]::new));
     Map<String, Column> changed = new LinkedHashMap<>();
     footer.nanos.forEach((name, instant) -> changed.put(name, toMicros(stored, name, instant)));
     footer.unreadable.forEach(
@@ -98,15 +102,21 @@ final class ParquetUnion {
         });
     Dataset<Row> read = changed.isEmpty() ? stored : stored.withColumns(changed);
     Map<String, StructField> columns = new LinkedHashMap<>();
-    Arrays.stream(read.schema().fields()).forEach(field -> columns.put(ColumnNames.key(field.name()), field));
+    Arrays.stream(read.schema().fields())
+        .forEach(field -> columns.put(ColumnNames.key(field.name()), field));
     return new Part(footer, read, columns);
   }
 
   private Column toMicros(Dataset<Row> stored, String name, boolean instant) {
     Column nanos = SqlSteps.quoted(name);
     Column rest = pmod(nanos, lit(NANOS_A_MICRO));
-    String lost = "The copy of %s holds microseconds, and loses the nanoseconds that some rows have.".formatted(Texts.quote(name));
-    addLoss(name, null, () -> stored.where(rest.notEqual(0)).isEmpty() ? Optional.empty() : Optional.of(lost));
+    String lost =
+        "The copy of %s holds microseconds, and loses the nanoseconds that some rows have."
+            .formatted(Texts.quote(name));
+    addLoss(
+        name,
+        null,
+        () -> stored.where(rest.notEqual(0)).isEmpty() ? Optional.empty() : Optional.of(lost));
     Column time = timestamp_micros(call_function("div", nanos.minus(rest), lit(NANOS_A_MICRO)));
     return instant ? time : time.cast(DataTypes.TimestampNTZType);
   }
@@ -122,13 +132,20 @@ final class ParquetUnion {
           refuse(
               key,
               "The column %s is %s in %s and %s in %s, and no type holds both without loss. Store it in one type."
-                  .formatted(Texts.quote(name), one.type(key).simpleString(), one.file(), other.type(key).simpleString(), other.file()));
+                  .formatted(
+                      Texts.quote(name),
+                      one.type(key).simpleString(),
+                      one.file(),
+                      other.type(key).simpleString(),
+                      other.file()));
         }
       }
     }
     for (Part part : parts) {
       if (!part.columns.containsKey(key)) {
-        String lacks = "%s lacks %s, which %s has.".formatted(part.file(), Texts.quote(name), having.get(0).file());
+        String lacks =
+            "%s lacks %s, which %s has."
+                .formatted(part.file(), Texts.quote(name), having.get(0).file());
         addLoss(
             name,
             lacks + " All files need the columns that a job uses; choose files with --include.",
@@ -148,17 +165,22 @@ final class ParquetUnion {
       List<String> shared = List.of(b.fieldNames());
       return Arrays.stream(a.fields())
           .filter(field -> shared.contains(field.name()))
-          .allMatch(field -> joins(field.dataType(), b.apply(field.name()).dataType(), beyondDouble));
-    } else if (one instanceof NumericType && (other instanceof DoubleType || other instanceof FloatType)) {
+          .allMatch(
+              field -> joins(field.dataType(), b.apply(field.name()).dataType(), beyondDouble));
+    } else if (one instanceof NumericType
+        && (other instanceof DoubleType || other instanceof FloatType)) {
       return one instanceof DecimalType decimal
           ? decimal.precision() <= DIGITS_OF_DOUBLE
           : !(one instanceof LongType && beyondDouble);
     }
-    return (one instanceof NumericType && other instanceof NumericType) || (isTime(one) && isTime(other));
+    return (one instanceof NumericType && other instanceof NumericType)
+        || (isTime(one) && isTime(other));
   }
 
   private static boolean isTime(DataType type) {
-    return type instanceof DateType || type instanceof TimestampType || type instanceof TimestampNTZType;
+    return type instanceof DateType
+        || type instanceof TimestampType
+        || type instanceof TimestampNTZType;
   }
 
   private Dataset<Row> aligned(Part part) {
@@ -170,7 +192,8 @@ final class ParquetUnion {
             changed.put(field.name(), lit(null).cast(DataTypes.StringType));
           } else if (!part.footer.filled.contains(key) && !field.dataType().equals(type)) {
             // A list or struct without values may still be there, and empty.
-            boolean nested = field.dataType() instanceof ArrayType || field.dataType() instanceof StructType;
+            boolean nested =
+                field.dataType() instanceof ArrayType || field.dataType() instanceof StructType;
             if (!nested || !joins(field.dataType(), type, false)) {
               changed.put(field.name(), blank(field, type));
             }

@@ -1,8 +1,10 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Query;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -12,8 +14,6 @@ import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.spark.SparkException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
-import java.io.FileNotFoundException;
-import io.quern.jobs.input.files.InputFile;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -50,7 +50,9 @@ public final class SparkFaults {
       for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
         if (cause instanceof JobFailure known) {
           throw known;
-        } else if (cause instanceof FileNotFoundException && String.valueOf(cause.getMessage()).contains("file:/") && InputFile.onRemoteExecutor()) {
+        } else if (cause instanceof FileNotFoundException
+            && String.valueOf(cause.getMessage()).contains("file:/")
+            && InputFile.onRemoteExecutor()) {
           throw JobFailure.badInput(firstLine(cause) + InputFile.NOT_SHARED);
         } else if (cause instanceof ParquetDecodingException && !hasFailedRead(cause)) {
           throw JobFailure.badInput(

@@ -1,20 +1,18 @@
 package io.quern.jobs.input.spark;
 
-import java.util.HashMap;
-import io.quern.jobs.run.JobContext;
-import io.quern.jobs.input.files.ReadOptions;
-import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.unwrap_udt;
 
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -181,7 +179,11 @@ final class SparkTable extends Table {
 
   /** The columns, then the stored form of those with a user-defined type. */
   private List<Column> readable(List<String> columns) {
-    columns.stream().map(ColumnNames::key).filter(flaws::containsKey).map(flaws::get).forEach(ColumnFlaw::requireUsable);
+    columns.stream()
+        .map(ColumnNames::key)
+        .filter(flaws::containsKey)
+        .map(flaws::get)
+        .forEach(ColumnFlaw::requireUsable);
     List<Column> selected = new ArrayList<>(columns.stream().map(SqlSteps::quoted).toList());
     for (String column : columns) {
       if (schema().apply(column).dataType() instanceof UserDefinedType) {

@@ -1,25 +1,19 @@
 package io.quern.jobs.input.spark;
 
-import io.quern.jobs.input.table.ColumnNames;
-import java.util.HashMap;
-import io.quern.jobs.run.SqlSettings;
-import io.quern.jobs.input.files.Query;
-import java.util.function.UnaryOperator;
-import io.quern.jobs.input.files.Globs;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Query;
 import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.SqlSettings;
 import io.quern.jobs.run.Texts;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +36,8 @@ public final class SparkTables {
     ParquetUnion union =
         SparkFaults.explaining(
             () -> new ParquetUnion(context, files),
-            problem -> JobFailure.badInput("The Parquet files cannot be read as one table: " + problem));
+            problem ->
+                JobFailure.badInput("The Parquet files cannot be read as one table: " + problem));
     Map<String, ColumnFlaw> flaws = new HashMap<>(union.flaws);
     Query query = options.query();
     flaws.forEach(
@@ -69,7 +64,8 @@ public final class SparkTables {
     return table(rows, null, options);
   }
 
-  private static SparkTable table(Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
+  private static SparkTable table(
+      Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
     Query query = options.query();
     List<String> text = SqlSteps.textColumns(List.of(rows.columns()), query);
     UnaryOperator<Dataset<Row>> steps = input -> SqlSteps.apply(input, query, text);

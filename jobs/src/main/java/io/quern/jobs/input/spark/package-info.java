@@ -4,7 +4,7 @@
  * order them. {@code FixedOrder} marks the rows that have an order without files, and {@code
  * NumberedColumn} adds a column to those.
  *
- * <p>{@code ParquetUnion} joins files by their {@code Footer}s, {@code SqlSteps} applies the options
- * that hold SQL, and {@code SparkFaults} words what Spark throws.
+ * <p>{@code ParquetUnion} joins files by their {@code Footer}s, {@code SqlSteps} applies the
+ * options that hold SQL, and {@code SparkFaults} words what Spark throws.
  */
 package io.quern.jobs.input.spark;

@@ -1,26 +1,26 @@
 package io.quern.jobs.input.table;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import io.quern.jobs.run.JobFailure;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.spark.sql.Row;
-import java.io.Serializable;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.types.StructField;
-import io.quern.jobs.run.Texts;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.core.JsonFactory;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a row's text is: a column, and the keys that lead from it through structs, maps and JSON
@@ -28,7 +28,11 @@ import org.apache.spark.sql.types.ArrayType;
  */
 public record TextField(String column, List<String> keys) implements Serializable {
   private static final ObjectMapper JSON =
-      JsonMapper.builder(JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()).build())
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+                  .build())
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
 
@@ -38,13 +42,17 @@ public record TextField(String column, List<String> keys) implements Serializabl
     while (!table.has(column) && column.contains(".")) {
       column = StringUtils.substringBeforeLast(column, ".");
     }
-    TextField field = column.equals(name) || !table.has(column)
-        ? new TextField(table.column(name), List.of())
-        : new TextField(table.column(column), List.of(name.substring(column.length() + 1).split("\\.", -1)));
+    TextField field =
+        column.equals(name) || !table.has(column)
+            ? new TextField(table.column(name), List.of())
+            : new TextField(
+                table.column(column),
+                List.of(name.substring(column.length() + 1).split("\\.", -1)));
     String type = table.type(field.column).catalogString();
     if (type.matches(".*(array<(array|map)<|map<\\w+,(array|map)<).*")) {
       throw JobFailure.usage(
-          "The column %s holds %s. Take the text out of it with --column and flatten().".formatted(Texts.quote(field.column), type));
+          "The column %s holds %s. Take the text out of it with --column and flatten()."
+              .formatted(Texts.quote(field.column), type));
     }
     return field;
   }
@@ -67,7 +75,9 @@ public record TextField(String column, List<String> keys) implements Serializabl
     try {
       return text.isEmpty() ? null : JSON.readValue(text, Object.class);
     } catch (JsonProcessingException e) {
-      throw row.bad("%s is no JSON here, so it has no %s.".formatted(Texts.quote(column), Texts.quote(keys.get(0))));
+      throw row.bad(
+          "%s is no JSON here, so it has no %s."
+              .formatted(Texts.quote(column), Texts.quote(keys.get(0))));
     }
   }
 
@@ -80,7 +90,9 @@ public record TextField(String column, List<String> keys) implements Serializabl
     } else if (fields != null && depth == keys.size()) {
       throw JobFailure.usage(
           "%s holds objects, not text. Name the part that you mean with --text-column: %s."
-              .formatted(Texts.quote(toString()), Texts.quoteAll(fields.keySet().stream().map(key -> this + "." + key).toList())));
+              .formatted(
+                  Texts.quote(toString()),
+                  Texts.quoteAll(fields.keySet().stream().map(key -> this + "." + key).toList())));
     } else if (fields != null) {
       fields.forEach(
           (key, field) -> {
@@ -95,7 +107,10 @@ public record TextField(String column, List<String> keys) implements Serializabl
   }
 
   private static boolean isNested(@Nullable Object value) {
-    return value instanceof List || value instanceof Map || value instanceof Row || value instanceof byte[];
+    return value instanceof List
+        || value instanceof Map
+        || value instanceof Row
+        || value instanceof byte[];
   }
 
   private static @Nullable Map<?, ?> fields(@Nullable Object value) {
@@ -108,7 +123,9 @@ public record TextField(String column, List<String> keys) implements Serializabl
       DataType type = struct.isNullAt(i) ? DataTypes.NullType : parts[i].dataType();
       fields.put(
           parts[i].name(),
-          type instanceof ArrayType ? struct.getList(i) : type instanceof MapType ? struct.getJavaMap(i) : struct.get(i));
+          type instanceof ArrayType
+              ? struct.getList(i)
+              : type instanceof MapType ? struct.getJavaMap(i) : struct.get(i));
     }
     return fields;
   }

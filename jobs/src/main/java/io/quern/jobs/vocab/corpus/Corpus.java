@@ -1,9 +1,5 @@
 package io.quern.jobs.vocab.corpus;
 
-import java.util.Iterator;
-import io.quern.jobs.input.table.TableRow;
-import io.quern.jobs.run.TaskCounters;
-import io.quern.jobs.input.table.TextField;
 import io.quern.jobs.input.Input;
 import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.Formats;
@@ -12,21 +8,20 @@ import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.files.Pieces;
 import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.Table;
+import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.input.table.TextField;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
+import io.quern.jobs.run.TaskCounters;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The text that a job reads: plain files, or one column of a table. */
@@ -65,7 +60,8 @@ public sealed interface Corpus {
 
   /** Without a name, the table's only column is taken. */
   static Corpus of(Table table, @Nullable String textColumn, boolean skipInvalid) {
-    return new Column(table, TextField.find(table, textColumn == null ? "*" : textColumn), skipInvalid);
+    return new Column(
+        table, TextField.find(table, textColumn == null ? "*" : textColumn), skipInvalid);
   }
 
   boolean skipInvalid();
@@ -129,7 +125,8 @@ public sealed interface Corpus {
       return lastScan.rdd();
     }
 
-    private static Iterator<TextChunk> records(Iterator<TableRow> rows, TextField field, long[] counters) {
+    private static Iterator<TextChunk> records(
+        Iterator<TableRow> rows, TextField field, long[] counters) {
       return Tasks.until(
           () -> {
             if (!rows.hasNext()) {
@@ -163,7 +160,9 @@ public sealed interface Corpus {
   /** Warns of what was left out. */
   default Skipped skipped(JobContext context, long invalid, long tooLong) {
     Skipped skipped =
-        this instanceof Column column ? new Skipped(column.table().skipped(), column.withoutText(), invalid, tooLong) : new Skipped(0, 0, invalid, tooLong);
+        this instanceof Column column
+            ? new Skipped(column.table().skipped(), column.withoutText(), invalid, tooLong)
+            : new Skipped(0, 0, invalid, tooLong);
     skipped.warn(context);
     return skipped;
   }

@@ -1,13 +1,12 @@
 package io.quern.jobs.vocab.corpus;
 
-import org.jspecify.annotations.Nullable;
-import io.quern.jobs.input.table.TextField;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quern.core.pieces.DocumentReader;
 import io.quern.core.text.RunScanner;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.table.TableRow;
+import io.quern.jobs.input.table.TextField;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import java.io.ByteArrayInputStream;
@@ -17,6 +16,7 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Objects;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A stretch of a corpus inside a task: a piece of a text file, or one record's text. */
 public sealed interface TextChunk {

@@ -1,8 +1,8 @@
 package io.quern.jobs.vocab.encode;
 
+import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TextField;
-import io.quern.jobs.entry.Outcome;
 import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
@@ -46,7 +46,8 @@ public final class EncodedCorpus {
     if (corpus instanceof Corpus.Column text) {
       List<String> kept = text.table().columns(keep);
       String column = text.field().column();
-      Table table = text.table().forCopy(kept.stream().filter(name -> !name.equals(column)).toList());
+      Table table =
+          text.table().forCopy(kept.stream().filter(name -> !name.equals(column)).toList());
       schema = TokenRows.schema(table.schema(kept));
       List<String> read = new ArrayList<>(List.of(column));
       read.addAll(kept);
@@ -84,7 +85,11 @@ public final class EncodedCorpus {
     TextField field = text.field();
     Encoding rules = encoding;
     return text.table()
-        .withColumn(context.callersSql(), ids, List.of(field.column()), row -> rules.ids(TextChunk.OfRecord.of(row, field)))
+        .withColumn(
+            context.callersSql(),
+            ids,
+            List.of(field.column()),
+            row -> rules.ids(TextChunk.OfRecord.of(row, field)))
         .orElseThrow(EncodedCorpus::noRows);
   }
 

@@ -1,13 +1,11 @@
 package io.quern.jobs.vocab.encode;
 
-import java.io.Serializable;
-import io.quern.jobs.input.table.Table;
-import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.TextChunk;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

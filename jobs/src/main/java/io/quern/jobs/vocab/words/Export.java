@@ -69,7 +69,10 @@ public enum Export {
 
   /** GloVe breaks ties by signed bytes, the terminating zero included. */
   private static OutputFile glove(JobContext context, WordList words) {
-    int[] order = IntStream.range(0, words.size()).filter(id -> words.length(id) <= GLOVE_LONGEST_WORD).toArray();
+    int[] order =
+        IntStream.range(0, words.size())
+            .filter(id -> words.length(id) <= GLOVE_LONGEST_WORD)
+            .toArray();
     if (order.length < words.size()) {
       context.warn(
           "GloVe reads no word of over %d bytes, so its export leaves out %s."
