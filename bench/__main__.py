@@ -7,7 +7,7 @@ import pkgutil
 import duckdb
 
 from bench import suites
-from bench.harness import Bench, hardware
+from bench.harness import Bench, MissingData, hardware
 
 
 def main() -> None:
@@ -31,8 +31,12 @@ def main() -> None:
     duckdb.execute("set enable_progress_bar = false")
     print(f"{hardware()}. Medians of {arguments.runs} runs, taken in turn.")
     for name in chosen:
-        table = benchmarks[name](Bench(arguments.runs))
-        print(f"\n### {table.title} (`{name}`)\n\n{table.markdown()}", flush=True)
+        try:
+            table = benchmarks[name](Bench(arguments.runs))
+        except MissingData as path:
+            print(f"\nSkipped `{name}`: it needs {path}. docs/data.md says where to get that.", flush=True)
+        else:
+            print(f"\n### {table.title} (`{name}`)\n\n{table.markdown()}", flush=True)
 
 
 main()

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-SHARED = CHECKOUT.parent / "shared"
+TOOLS = CHECKOUT / "bench/tools"
 WORK = Path(os.environ.get("BENCH_WORK", CHECKOUT / "bench/target/work"))
 QUERN_JAR = CHECKOUT / "jobs/target/quern.jar"
 BENCH_JAR = CHECKOUT / "bench/target/bench.jar"
@@ -121,6 +121,18 @@ def java(main_class: str, *arguments: Argument, heap: str = "4g") -> Command:
 
 def python(code: str, *arguments: Argument) -> Command:
     return [sys.executable, "-c", code, *arguments]
+
+
+class MissingData(Exception):
+    """A benchmark needs public data that is not there."""
+
+
+def public(name: str) -> Path:
+    """A file or folder of those that docs/data.md lists."""
+    path = CHECKOUT.parent / "shared/data" / name
+    if not path.exists():
+        raise MissingData(path)
+    return path
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:

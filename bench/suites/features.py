@@ -18,13 +18,14 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 from bench.harness import (
-    SHARED,
+    TOOLS,
     Argument,
     Bench,
     Command,
     Table,
     cached,
     java,
+    public,
     python,
     quern,
     require,
@@ -34,7 +35,6 @@ from bench.harness import (
     summary,
 )
 
-DATA = SHARED / "data/features"
 ROWS = 1_000_000
 FEATURES = 2020
 MLLIB_TREES = 2
@@ -306,7 +306,7 @@ def scaling(bench: Bench) -> Table:
 
 
 def wide(rows: int = ROWS, suffix: str = "libsvm") -> Path:
-    tool = SHARED / "tools/make_wide.py"
+    tool = TOOLS / "make_wide.py"
     return cached(f"wide-{rows}.{suffix}", lambda path: run([sys.executable, tool, path, "--rows", rows]))
 
 
@@ -344,7 +344,7 @@ def screen_one_fold(rows: int, output: Path) -> Command:
 
 def public_table(file: str) -> PublicTable:
     """A row's fold is its number modulo 5, or in the diabetes tables its patient's."""
-    name, path = file.partition(".")[0], DATA / file
+    name, path = file.partition(".")[0], public(f"features/{file}")
     options: list[Argument] = []
     if name in CSV_TABLES:
         target, positive, drop, coded = CSV_TABLES[name]
@@ -362,7 +362,10 @@ def public_table(file: str) -> PublicTable:
         labels = signs > 0
     folds = np.arange(len(labels)) % 5
     if name.startswith("diabetes"):
-        folds = pd.read_csv(DATA / "diabetes.csv.gz", usecols=["patient_nbr"])["patient_nbr"].to_numpy() % 5
+        folds = (
+            pd.read_csv(public("features/diabetes.csv.gz"), usecols=["patient_nbr"])["patient_nbr"].to_numpy()
+            % 5
+        )
     fold_file = cached(f"{name}.folds", lambda made: np.savetxt(made, folds, fmt="%d"))
     return PublicTable(name, matrix, labels, folds, ["--input", path, "--fold-file", fold_file, *options])
 

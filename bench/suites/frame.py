@@ -1,5 +1,6 @@
 """What all jobs share: starting up, reading CSV strictly, and writing Parquet."""
 
+import statistics
 from pathlib import Path
 
 import duckdb
@@ -60,6 +61,30 @@ def start_up(bench: Bench) -> Table:
     return Table("Each job on its example", ["Job", "Launcher, s", "Stock spark-submit, s", "Ratio"], rows)
 
 
+def first_run(bench: Bench) -> Table:
+    """A distribution that has never run, as in a new container; then the classes that it takes from its archive."""
+    (packed,) = (CHECKOUT / "submit/target").glob("quern-*.tar.gz")
+    rows = []
+    for name in ("plain", "with space"):
+        folder = scratch(f"distribution {name}".replace(" ", "-", 1))
+        folder.mkdir()
+        run(["tar", "--extract", "--strip-components=1", "--file", packed, "--directory", folder])
+        job: list[Argument] = [folder / "bin/quern", "split", *PATIENTS, "--labels", "labels"]
+        job += ["--output", scratch("folds"), "--overwrite"]
+        uncached, first = [], []
+        for _ in range(bench.runs):
+            cache = f"QUERN_CACHE={scratch('cache')}"
+            uncached.append(run(["env", "QUERN_CACHE=off", *job]).seconds)
+            first.append(run(["env", cache, *job]).seconds)
+            run(["env", cache, job[0], "--prepare"])  # Waits for the archive, which would slow the next run.
+        loaded = run(["env", cache, "JDK_JAVA_OPTIONS=-verbose:class", *job]).stdout
+        archived = f"{loaded.count('source: shared objects'):,} of {loaded.count(' source: '):,}"
+        seconds = [statistics.median(uncached), statistics.median(first)]
+        rows.append([name, *seconds, seconds[1] / seconds[0], archived])
+    header = ["Path", "`QUERN_CACHE=off`, s", "First run, s", "Ratio", "Classes from the archive later"]
+    return Table("A new distribution", header, rows)
+
+
 def csv(bench: Bench) -> Table:
     def make(file: Path) -> None:
         query = """
@@ -106,4 +131,4 @@ def writers(bench: Bench) -> Table:
     return Table("Whole jobs by their Parquet writer", ["Job", "Quern's, s", "Spark's, s", "Ratio"], table)
 
 
-BENCHMARKS = [start_up, csv, writers]
+BENCHMARKS = [start_up, first_run, csv, writers]

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from bench.harness import SHARED, Bench, Table, cached, java, quern, require, run, scratch
+from bench.harness import TOOLS, Bench, Table, cached, java, public, quern, require, run, scratch
 
-MODELS = SHARED / "data/outline/onnx"
+MODELS = "outline/onnx"
 
 
 def schedule(shape: str, ops: int) -> Path:
     def make(path: Path) -> None:
         with path.open("w") as file:
             subprocess.run(
-                [sys.executable, SHARED / "tools/make_schedule.py", shape, str(ops)], stdout=file, check=True
+                [sys.executable, TOOLS / "make_schedule.py", shape, str(ops)], stdout=file, check=True
             )
 
     return cached(f"{shape}-{ops}.jsonl", make)
@@ -28,7 +28,7 @@ def schedule(shape: str, ops: int) -> Path:
 def copies(count: int) -> Path:
     def make(path: Path) -> None:
         for copy in range(count):
-            shutil.copytree(MODELS, path / str(copy))
+            shutil.copytree(public(MODELS), path / str(copy))
             (path / str(copy)).chmod(0o755)
 
     return cached(f"models-{count}", make)
@@ -36,28 +36,27 @@ def copies(count: int) -> Path:
 
 def graphs(*options: str) -> dict[str, dict[str, float]]:
     output = scratch("outline")
-    run(quern("outline", "--input", MODELS, "--output", output, *options))
+    run(quern("outline", "--input", public(MODELS), "--output", output, *options))
     return {row["graph"]: row for row in pq.read_table(output / "graphs").to_pylist()}
 
 
 def merits(name: str) -> dict[str, float]:
-    rows = map(json.loads, (MODELS.parent / name).read_text().splitlines())
+    rows = map(json.loads, public(f"outline/{name}").read_text().splitlines())
     return {row["graph"]: row["merit"] for row in rows}
 
 
 def models(_: Bench) -> Table:
     popart, best, rescheduled = graphs("--method", "popart"), graphs(), graphs("--reschedule")
-    reference, known = merits("expected.jsonl"), merits("best_known.jsonl")
+    reference = merits("expected.jsonl")
     rows = []
     for name, row in best.items():
         require(popart[name]["left"] == row["total"] - reference[name], f"{name} under PopART")
-        left = [popart[name]["left"], row["total"] - known[name], row["left"], rescheduled[name]["left"]]
+        left = [popart[name]["left"], row["left"], rescheduled[name]["left"]]
         rows.append([name, row["ops"], *map(int, left), row["stored"]])
     header = [
         "Model",
         "Ops",
         "Left: `popart`",
-        "Best known before",
         "`best`",
         "`--reschedule`",
         "Nodes stored by `best`",
@@ -134,4 +133,20 @@ def scaling(bench: Bench) -> Table:
     return Table("The whole outline job in a 2 GB heap", header, rows)
 
 
-BENCHMARKS = [models, layers, kernel, scaling]
+def by_ops(bench: Bench) -> Table:
+    rows = []
+    for shape in ["transformer", "nested", "tangled", "identical", "random"]:
+        sides = {
+            str(ops): quern(
+                "outline", "--input", schedule(shape, ops), "--output", scratch("outline"), "--overwrite"
+            )
+            for ops in (1_000, 100_000)
+        }
+        small, large = bench.in_turn(sides).values()
+        rows.append([shape, small.seconds, large.seconds, large.seconds / small.seconds])
+    return Table(
+        "The whole outline job by size", ["Schedule", "1,000 ops, s", "100,000 ops, s", "Ratio"], rows
+    )
+
+
+BENCHMARKS = [models, layers, kernel, by_ops, scaling]

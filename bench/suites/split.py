@@ -18,12 +18,13 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from skmultilearn.model_selection import IterativeStratification
 
 from bench.harness import (
-    SHARED,
+    TOOLS,
     Argument,
     Bench,
     Command,
     Table,
     cached,
+    public,
     quern,
     require,
     run,
@@ -52,7 +53,7 @@ class Dataset:
 
     @property
     def path(self) -> Path:
-        return SHARED / "data/split" / self.file
+        return public(f"split/{self.file}")
 
     @property
     def name(self) -> str:
@@ -91,7 +92,7 @@ def score(data: Dataset, folds: pd.DataFrame, ratios: str = str(FOLDS)) -> str:
     file = scratch("split-score").with_suffix(".csv")
     folds.to_csv(file, index=False)
     columns = ["--id", data.id, "--group", data.group, "--labels", data.labels, "--format", data.form]
-    scorer: list[Argument] = [sys.executable, SHARED / "tools/score_split.py", data.path, file]
+    scorer: list[Argument] = [sys.executable, TOOLS / "score_split.py", data.path, file]
     scores = json.loads(run([*scorer, *columns, "--ratios", ratios]).stdout)
     require(
         scores["leaked_groups"] == scores["unassigned_rows"] == 0, f"folds of {data.name} leak or lose rows"

@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from bench.harness import (
-    SHARED,
+    TOOLS,
     Bench,
     Command,
     Table,
@@ -62,7 +62,7 @@ def corpus(copies: int) -> Path:
     """A quarter of a gigabyte of dictionaries and manuals in six languages, repeated."""
 
     def make_text(folder: Path) -> None:
-        run([SHARED / "tools/make_corpus.sh", folder])
+        run([TOOLS / "make_corpus.sh", folder])
         for file in folder.iterdir():
             file.write_bytes(file.read_bytes().decode().translate(OTHER_SPACES).encode())
 

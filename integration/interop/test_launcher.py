@@ -72,7 +72,10 @@ def test_the_distribution_runs_anywhere_without_maven(tmp_path):
     (home,) = (tmp_path / "a place").iterdir()
     (tmp_path / "mvn").write_text("#!/bin/sh\nexit 99\n")
     Path(tmp_path / "mvn").chmod(0o755)
-    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "QUERN_CACHE": str(tmp_path / "cache")}
+    environment = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "QUERN_CACHE": str(tmp_path / "cache"),
+    }
 
     assert run(home / "bin/quern", "--version", env=environment).stdout == home.name.replace("-", " ") + "\n"
     command = ["vocab", "--input", home / "examples/corpus.txt", "--output", tmp_path / "out"]

@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import pandas as pd
 import pytest
+from conftest import CHECKOUT
 from huggingface_hub import hf_hub_download
 from onnx import numpy_helper, parser
 from onnx_checks import assert_equivalent
@@ -177,7 +178,12 @@ def test_matches_of_a_new_order_pass_the_independent_checker(quern, shared, tmp_
             found = matches[matches.graph == graph.graph][["length", "starts"]]
             row = {"graph": graph.graph, "merit": graph.total - graph.left}
             print(json.dumps(row | {"matches": json.loads(found.to_json(orient="records"))}), file=results)
-    checker = [sys.executable, shared / "tools/check_outline.py", tmp_path / "ops", tmp_path / "results"]
+    checker = [
+        sys.executable,
+        CHECKOUT / "bench/tools/check_outline.py",
+        tmp_path / "ops",
+        tmp_path / "results",
+    ]
     assert subprocess.check_output(checker, text=True).endswith("63 passed, 0 failed\n")
 
 
