@@ -127,8 +127,9 @@ def collect(frame: Any) -> pa.Table:
     if hasattr(type(frame), "toArrow"):
         return frame.toArrow()
     # What Spark 4 made public is private in 3.5.
-    if hasattr(type(frame), "_to_table"):
-        return frame._to_table()[0]
+    if type(frame).__module__.startswith("pyspark.sql.connect"):
+        client = frame.sparkSession.client
+        return client.to_table(frame._plan.to_proto(client))[0]
     from pyspark.sql.pandas.types import to_arrow_schema
 
     batches = frame._collect_as_arrow()

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,10 +21,13 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The manual's Java compiles, and its pages name every option. */
+/** The manual's Java compiles, its pages name every option, and the README quotes them truly. */
 class ManualTest {
   private static final Pattern SNIPPET =
       Pattern.compile("(?ms)^```java\n((?:import [^\n]*\n)*)(.*?)^```");
+
+  private static final Pattern LINKED_ROW = Pattern.compile("[^(]*\\((docs/\\w+\\.md)#([\\w-]+)\\)[^|]*(.*)");
+  private static final Pattern NUMBER = Pattern.compile("\\d+([.,]\\d+)*");
 
   @TempDir Path folder;
 
@@ -74,6 +78,40 @@ class ManualTest {
           .as(job.name())
           .isEmpty();
     }
+  }
+
+  /** Each row of the README's figures links to the section that holds its numbers. */
+  @Test
+  void theReadmesFiguresAreTheManuals() throws IOException {
+    List<String> rows =
+        section(Shared.CHECKOUT.resolve("README.md"), "figures")
+            .lines()
+            .filter(line -> line.startsWith("|"))
+            .skip(2)
+            .toList();
+    assertThat(rows).isNotEmpty();
+    for (String row : rows) {
+      Matcher link = LINKED_ROW.matcher(row);
+      assertThat(link.matches()).as(row).isTrue();
+      assertThat(numbers(section(Shared.CHECKOUT.resolve(link.group(1)), link.group(2))))
+          .as(row)
+          .containsAll(numbers(link.group(3)));
+    }
+  }
+
+  private static String section(Path page, String anchor) throws IOException {
+    return Arrays.stream(Files.readString(page).split("(?m)^## "))
+        .filter(section -> anchor(section.lines().findFirst().orElseThrow()).equals(anchor))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(page + " has no section " + anchor));
+  }
+
+  private static String anchor(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-');
+  }
+
+  private static List<String> numbers(String text) {
+    return NUMBER.matcher(text).results().map(MatchResult::group).toList();
   }
 
   /** The page on the architecture quotes internal code. */
