@@ -69,7 +69,7 @@ class TextColumnTest {
     assertThat(
             table(folder.resolve("ids"), "tokens").selectExpr("sum(size(ids))").first().getLong(0))
         .isEqualTo(5);
-    run("bpe", reading, "--vocab-size", 258, "--output", folder.resolve("bpe")).succeeds();
+    run("bpe", reading, "--size", 258, "--output", folder.resolve("bpe")).succeeds();
     for (String output : List.of("words", "ids", "bpe")) {
       assertThat(summary(folder.resolve(output)).get("records_without_text").asInt()).isEqualTo(1);
     }
