@@ -72,7 +72,9 @@ class LeakTest extends SplitTestBase {
     run("audit", earlier.resolve("rows"), "--group p --id id --duplicates * --strict").succeeds();
     assertThat(rows("duplicates")).isEmpty();
 
-    split(input, "--group p", "--extend", earlier).succeeds();
+    split(input, "--group p --id id --duplicates * --strict", "--extend", earlier).succeeds();
+    assertThat(split(input, "--group p", "--extend", earlier).succeeds().err())
+        .contains("equal in 'x', 'y'. Without --duplicates");
     assertThat(rows("groups"))
         .allSatisfy(
             row ->
@@ -189,6 +191,29 @@ class LeakTest extends SplitTestBase {
     run("audit", input, "--time at --ratios test=0.4,train=0.4,purged=0.2")
         .fails(4, "'purged' begins at 0");
     run("audit", csv("at,fold", "1,b", "2,a"), "--time at").succeeds();
+    run("audit", csv("at,fold", "1,test", "2,train", "3,spare"), "--time at")
+        .fails(4, "'test' begins at 1");
+    run("audit", csv("at,fold,l", "1,train,a", "2,spare,a", "3,test,a"), "--time at --labels l")
+        .succeeds();
+    assertThat(Quern.summary(out).path("fold_sizes").fieldNames())
+        .toIterable()
+        .containsExactly("train", "spare", "test");
+    assertThat(out.resolve("report.html"))
+        .content()
+        .contains("How labels drift")
+        .doesNotContain("Against chance");
+  }
+
+  @Test
+  void aHandoversIdsAreEqualHoweverAWholeNumberIsWritten() {
+    String train = "train=" + csv("p,v", "7,1", "-5,2", "100,3", "8,4", "a,5", "9,6");
+    String test = "test=" + csv("p,v", "7.0,1.0", "-5.0,2", "100.00,3", "80,4", "a.0,5", "9.01,6");
+    audit("--group p", train, test).fails(4);
+    assertThat(rows("leaks"))
+        .map(row -> row.getString(0))
+        .containsExactlyInAnyOrder("7", "-5", "100");
+    audit("--record p,v", train, test).fails(4);
+    assertThat(summary("leaked_groups")).isEqualTo("3");
   }
 
   @Test

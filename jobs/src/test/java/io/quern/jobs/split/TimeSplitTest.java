@@ -234,6 +234,22 @@ class TimeSplitTest extends SplitTestBase {
   }
 
   @Test
+  void anExtensionKeepsTheOrderOfPeriods() {
+    Path input = csv("p,at", 10, row -> row + "," + row);
+    Map<String, String> reordered =
+        Map.of("train=0.7,test=0.3", "test=0.3,train=0.7", "1=0.5,0=0.5", "0=0.5,1=0.5");
+    reordered.forEach(
+        (ratios, other) -> {
+          split(input, "--group p --time at --ratios " + ratios).succeeds();
+          Path earlier = out;
+          Map<String, String> before = foldsBy("rows", "p");
+          split(input, "--group p --strict", "--extend", earlier).succeeds();
+          assertThat(foldsBy("rows", "p")).isEqualTo(before);
+          split(input, "--group p --ratios " + other, "--extend", earlier).fails(2, "in the order");
+        });
+  }
+
+  @Test
   void refusesWhatCannotBeOrdered() {
     split(csv("p,at", "a,2020-01-01", "b,"), "--group p --time at --folds 2")
         .fails(3, "line 3", "has no time");

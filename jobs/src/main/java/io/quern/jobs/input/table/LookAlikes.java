@@ -26,7 +26,7 @@ public final class LookAlikes {
         names.stream()
             .collect(
                 Collectors.groupingBy(
-                    name -> withoutPointZero(withoutFullStop(folded(name))),
+                    name -> Spelling.withoutPointZero(withoutFullStop(folded(name))),
                     LinkedHashMap::new,
                     Collectors.toList()));
     List<String> alike =
@@ -49,7 +49,7 @@ public final class LookAlikes {
     long placeholderRows = 0;
     for (int i = 0; i < ids.length; i++) {
       String text = textOf.apply(ids[i]);
-      String plain = withoutLeadingZeros(withoutPointZero(folded(text)));
+      String plain = withoutLeadingZeros(Spelling.withoutPointZero(folded(text)));
       hashes[i] =
           plain.chars().asLongStream().reduce(1, (hash, next) -> HashCommon.mix(hash + next));
       placeholderRows +=
@@ -91,12 +91,6 @@ public final class LookAlikes {
   /** Some exports end each line with one, so the last column's classes have it in some files. */
   private static String withoutFullStop(String text) {
     return text.endsWith(".") ? text.substring(0, text.length() - 1) : text;
-  }
-
-  private static String withoutPointZero(String text) {
-    return text.endsWith("0") && text.indexOf('.') > 0
-        ? text.replaceFirst("^(-?\\d++)\\.0++$", "$1")
-        : text;
   }
 
   private static String withoutLeadingZeros(String text) {

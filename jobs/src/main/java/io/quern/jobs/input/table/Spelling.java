@@ -79,6 +79,18 @@ public enum Spelling {
     return NumberInput.parseDouble(text.replace(',', '.'), true);
   }
 
+  /** "7" for "7.0" or "7.00". Any text but such a whole number is given back as it is. */
+  public static String withoutPointZero(String text) {
+    int first = afterSign(text, 0);
+    int point = afterDigits(text, first);
+    int end = text.length();
+    while (end > point && text.charAt(end - 1) == '0') {
+      end--;
+    }
+    boolean whole = point > first && end == point + 1 && text.startsWith(".0", point);
+    return whole ? text.substring(0, point) : text;
+  }
+
   private static Spelling ofNumber(String text) {
     int first = afterSign(text, 0);
     int at = afterDigits(text, first);

@@ -1,4 +1,5 @@
 package io.quern.jobs.split.aggregate;
+import io.quern.jobs.input.table.Spelling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
@@ -174,10 +174,10 @@ final class RowPacker {
   private byte[] unitKey(TableRow row, String fold) {
     boolean identified = false;
     for (int kind = 0; kind < ids.length; kind++) {
-      ids[kind] = Roles.id(row, idPlaces[kind]);
-      if (shape.fold() != null && shape.fold().name() != null) {
-        ids[kind] = amongFiles(ids[kind], fold);
-      }
+      ids[kind] =
+          shape.fold() == null || shape.fold().name() == null
+              ? Roles.id(row, idPlaces[kind])
+              : idAmongFiles(row, idPlaces[kind], fold);
       identified |= !ids[kind].isEmpty();
     }
     if (!identified) {
@@ -190,12 +190,9 @@ final class RowPacker {
    * Each file of a handover numbers its own rows, and has its own types: one empty cell makes
    * pandas write 7.0 for 7.
    */
-  private String amongFiles(String id, String fold) {
-    if (shape.roles().byRowNumber()) {
-      return fold + ":" + id;
-    }
-    String whole = id.endsWith(".0") ? id.substring(0, id.length() - 2) : id;
-    return StringUtils.isNumeric(whole) ? whole : id;
+  private String idAmongFiles(TableRow row, int[] places, String fold) {
+    String id = Roles.id(row, places, Spelling::withoutPointZero);
+    return shape.roles().byRowNumber() ? fold + ":" + id : id;
   }
 
   private String required(TableRow row, int[] places, String what) {

@@ -43,11 +43,21 @@ public final class EarlierSplit {
     if (summary.get(Scorecard.RATIOS) instanceof Map<?, ?> recorded) {
       recorded.forEach((name, ratio) -> ratios.put((String) name, (Number) ratio));
     }
-    int foldCount = summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
-    folds =
-        ratios.isEmpty()
-            ? Folds.numbered(foldCount - (summary.containsKey(Periods.TEST_FROM) ? 1 : 0))
-            : Folds.of(ratios);
+    int foldCount =
+        summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
+    if (!ratios.isEmpty()) {
+      folds = Folds.of(ratios);
+    } else if (summary.containsKey(Periods.PERIODS)) {
+      folds = Folds.equal(texts(Periods.PERIODS));
+    } else {
+      folds = Folds.numbered(foldCount - (summary.containsKey(Periods.TEST_FROM) ? 1 : 0));
+    }
+  }
+
+  private List<String> texts(String key) {
+    return summary.get(key) instanceof List<?> items
+        ? items.stream().map(String::valueOf).toList()
+        : List.of();
   }
 
   public Folds folds() {
@@ -59,6 +69,10 @@ public final class EarlierSplit {
       throw JobFailure.usage(
           "--extend: the earlier run has %s, and this one asks for %s. Folds cannot change while groups keep theirs."
               .formatted(folds.asOption(), asked.asOption()));
+    } else if (summary.containsKey(Periods.PERIODS) && !folds.names.equals(asked.names)) {
+      throw JobFailure.usage(
+          "--extend: the earlier run's periods are in the order %s. Name them in that order, or leave out --folds and --ratios."
+              .formatted(Texts.quoteAll(folds.names)));
     }
   }
 
@@ -72,7 +86,7 @@ public final class EarlierSplit {
       }
       return null;
     }
-    List<String> cutoffs = recorded.stream().map(String::valueOf).toList();
+    List<String> cutoffs = texts(Periods.CUTOFFS);
     String gap = (String) summary.get(Periods.GAP);
     TimeSpec earlier =
         summary.containsKey(Periods.TEST_FROM)
@@ -102,10 +116,7 @@ public final class EarlierSplit {
   }
 
   public void requireGroupColumns(Roles roles) {
-    List<String> before =
-        summary.get(Scorecard.GROUP_COLUMNS) instanceof List<?> names
-            ? names.stream().map(String::valueOf).toList()
-            : List.of();
+    List<String> before = texts(Scorecard.GROUP_COLUMNS);
     if (before.isEmpty()) {
       throw JobFailure.usage(
           "--extend: the earlier run had no --group or --id, so its rows cannot be found again. Split once with one of them.");
@@ -162,6 +173,11 @@ public final class EarlierSplit {
         });
     if (!search.allowsNewIds()) {
       returning.check(context);
+    }
+    if (summary.containsKey(Scorecard.DUPLICATE_COLUMNS) && totals.shape.duplicates().isEmpty()) {
+      context.warn(
+          "--extend: the earlier run kept rows together that are equal in %s. Without --duplicates, a new copy can land in another fold."
+              .formatted(Texts.quoteAll(texts(Scorecard.DUPLICATE_COLUMNS))));
     }
     return Arrays.stream(foldsFromOne.toIntArray()).map(fold -> fold - 1).toArray();
   }

@@ -33,7 +33,7 @@ public final class FoldTable implements Serializable {
 
   public static final String ROWS = "rows";
   public static final String GROUPS = "groups";
-  public static final StructType GROUPS_SCHEMA =
+  static final StructType GROUPS_SCHEMA =
       new StructType()
           .add("group_id", StringType, false)
           .add("fold", StringType, false)

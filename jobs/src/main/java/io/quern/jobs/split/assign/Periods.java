@@ -30,6 +30,7 @@ final class Periods {
   static final String GAP = "gap";
   static final String CUTOFFS = "cutoffs";
   static final String TEST_FROM = "test_from";
+  static final String PERIODS = "periods";
 
   /** Whole days or months seldom add up to a ratio, so only a plain miss is news. */
   private static final double NOTABLE_MISS = 0.1;
@@ -166,7 +167,7 @@ final class Periods {
     List<Object> cutoffs = windows.cutoffs().mapToObj(scale::value).toList();
     summary.put(CUTOFFS, cutoffs);
     if (spec.hasPeriods()) {
-      summary.put("periods", foldNames);
+      summary.put(PERIODS, foldNames);
     } else {
       summary.put(TEST_FROM, cutoffs.get(0));
     }

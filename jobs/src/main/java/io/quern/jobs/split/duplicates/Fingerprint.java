@@ -109,7 +109,8 @@ public final class Fingerprint {
   }
 
   private void addText(String text) {
-    if (text.isEmpty() || Spelling.isMissing(text)) {
+    // A table keeps None as a word, but pandas reads it as missing.
+    if (text.isEmpty() || Spelling.isMissing(text) || text.equals("None")) {
       mix(MISSING);
     } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       add(Boolean.valueOf(text));

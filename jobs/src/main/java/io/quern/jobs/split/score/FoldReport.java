@@ -23,14 +23,16 @@ public final class FoldReport {
       @Nullable Timeline timeline,
       List<String> cutoffs) {
     Report report =
-        new Report("Folds").figure("Examples", whole.examples).figure("Groups", whole.groupCount);
+        new Report("Folds")
+            .figure(timeline == null ? "Examples" : "Examples kept", whole.examples)
+            .figure("Groups", whole.groupCount);
     if (timeline != null) {
       report.figure("Purged rows", timeline.purgedRows());
       TimeSections.addTimeline(
           report,
           timeline,
           "Time is cut at %s. A row is purged when it lies outside the period of its group, or in the gap at that period's end."
-              .formatted(String.join(", ", cutoffs)));
+              .formatted(String.join(" and ", cutoffs)));
       TimeSections.addDrift(report, whole);
     }
     if (balanced != null) {
@@ -96,6 +98,9 @@ public final class FoldReport {
   private static void addBalance(Report report, GivenFolds given, Scorecard card) {
     if (given.timeline != null) {
       TimeSections.addDrift(report, card);
+    }
+    if (given.arePeriods()) {
+      return; // Time alone settled their labels, so the drift says it all.
     }
     BalanceSections sections = new BalanceSections(report, card);
     if (given.leaks.count() == 0) {

@@ -55,7 +55,7 @@ public final class GivenFolds {
     LookAlikes.checkNames(context, totals.foldNames().stream().sorted().toList(), "fold name");
     List<String> handedOver = names(scans.stream());
     requireRows(handedOver);
-    Folds folds = meant == null ? impliedFolds(handedOver) : requireNamed(meant);
+    Folds folds = meant == null ? impliedFolds(handedOver, time) : requireNamed(meant);
     int[] places = totals.foldNames().stream().mapToInt(folds.names::indexOf).toArray();
     foldOfUnit = Arrays.stream(totals.folds).map(fold -> places[fold]).toArray();
 
@@ -73,13 +73,11 @@ public final class GivenFolds {
       order = null;
     } else {
       timeline = new Timeline(totals, folds.names, foldOfUnit, GroupTotals.Choice.ALL);
-      order =
-          new TimeOrder(
-              timeline, time, handedOver.isEmpty() && meant != null ? meant.names : handedOver);
+      order = new TimeOrder(timeline, time, handedOver.isEmpty() ? folds.names : handedOver);
     }
     if (verdicts().stream().allMatch(verdict -> verdict.answer() == Verdict.Answer.NOT_CHECKED)) {
       context.warn(
-          "Without --group or --id there is nothing that could leak, so only the balance was scored.");
+          "No leak was checked, so only the balance was scored. Give --group or --id, --time or --duplicates.");
     }
   }
 
@@ -101,7 +99,7 @@ public final class GivenFolds {
   /**
    * Equal shares if the folds are nearly equal, and otherwise each fold's own part of the examples.
    */
-  private Folds impliedFolds(List<String> handedOver) {
+  private Folds impliedFolds(List<String> handedOver, @Nullable TimeSpec time) {
     List<String> found = totals.foldNames();
     if (found.size() < 2) {
       throw JobFailure.badInput(
@@ -114,13 +112,18 @@ public final class GivenFolds {
     double[] sizes = new double[found.size()];
     IntStream.range(0, totals.count())
         .forEach(unit -> sizes[totals.folds[unit]] += totals.examples[unit]);
-    List<String> names =
-        handedOver.isEmpty() ? found.stream().sorted(Spelling.NATURAL_ORDER).toList() : handedOver;
+    List<String> names = handedOver;
+    if (names.isEmpty()) {
+      names =
+          time == null
+              ? found.stream().sorted(Spelling.NATURAL_ORDER).toList()
+              : TimeOrder.implied(totals, time);
+    }
     Folds own =
         Folds.ofSizes(
             names, names.stream().mapToDouble(name -> sizes[found.indexOf(name)]).toArray());
     return Arrays.stream(own.ratios)
-            .allMatch(part -> Math.abs(part * names.size() - 1) <= NEARLY_EQUAL)
+            .allMatch(part -> Math.abs(part * own.count() - 1) <= NEARLY_EQUAL)
         ? Folds.equal(names)
         : own;
   }
@@ -171,6 +174,10 @@ public final class GivenFolds {
         totals.groups(pieceOfUnit, scored.count(), (unit, time) -> places[foldOfUnit[unit]] >= 0);
     return new Scorecard(
         totals, groups, foldOfPiece.toIntArray(), clusterOfPiece.toIntArray(), scored);
+  }
+
+  boolean arePeriods() {
+    return order != null && order.foundPeriods();
   }
 
   List<Verdict> verdicts() {

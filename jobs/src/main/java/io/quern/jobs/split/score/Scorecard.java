@@ -40,6 +40,7 @@ public final class Scorecard {
 
   public static final String FOLD_SIZES = "fold_sizes";
   public static final String GROUP_COLUMNS = "group_columns";
+  public static final String DUPLICATE_COLUMNS = "duplicate_columns";
 
   /** A size on its target, or a deviation at its bound, can still differ from it by this. */
   private static final double ROUNDING = 1e-12;
@@ -197,7 +198,7 @@ public final class Scorecard {
     }
     summary.put("size_error_percent", 100 * sizeError(sizes));
     if (!totals.shape.duplicates().isEmpty()) {
-      summary.put("duplicate_columns", totals.shape.duplicates());
+      summary.put(DUPLICATE_COLUMNS, totals.shape.duplicates());
       summary.put("duplicate_rows", totals.copies.repeats());
     }
     return summary;

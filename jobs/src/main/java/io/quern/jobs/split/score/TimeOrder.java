@@ -1,4 +1,7 @@
 package io.quern.jobs.split.score;
+import io.quern.jobs.split.aggregate.GroupTotals;
+import java.util.Iterator;
+import io.quern.jobs.input.table.Spelling;
 
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
@@ -31,7 +34,7 @@ final class TimeOrder {
   private final List<String> faults = new ArrayList<>();
   final long leakedRows;
 
-  /** {@code named} is the order that the user gave, or is empty. */
+  /** {@code named} is the order that the folds should have. */
   TimeOrder(Timeline timeline, TimeSpec spec, List<String> named) {
     this.timeline = timeline;
     this.spec = spec;
@@ -80,22 +83,38 @@ final class TimeOrder {
       }
       return List.of(present.stream().filter(fold -> fold != test).toList(), List.of(test));
     }
-    boolean byRole = present.stream().allMatch(fold -> role(fold) >= 0);
     return present.stream()
-        .sorted(
-            Comparator.<Integer>comparingInt(
-                    fold ->
-                        named.isEmpty() && byRole
-                            ? role(fold)
-                            : named.indexOf(timeline.folds.get(fold)))
-                .thenComparingLong(fold -> timeline.first[fold]))
+        .sorted(Comparator.comparingInt(fold -> named.indexOf(timeline.folds.get(fold))))
         .map(List::of)
         .toList();
   }
 
-  private int role(int fold) {
+  /**
+   * The order of folds where the user gave none. Periods go by their first rows, but names such as
+   * train and test then change places among themselves until they are as a model meets them.
+   */
+  static List<String> implied(GroupTotals totals, TimeSpec spec) {
+    List<String> found = totals.foldNames();
+    List<String> order = new ArrayList<>(found);
+    order.sort(Spelling.NATURAL_ORDER);
+    if (spec.hasPeriods()) {
+      long[] firsts = LongStream.generate(() -> Long.MAX_VALUE).limit(found.size()).toArray();
+      totals.forEachTime(
+          (unit, time, examples, rows) ->
+              firsts[totals.folds[unit]] = Math.min(firsts[totals.folds[unit]], time));
+      order.sort(Comparator.comparingLong(name -> firsts[found.indexOf(name)]));
+    }
+    Iterator<String> byRole =
+        order.stream()
+            .filter(name -> role(name) >= 0)
+            .sorted(Comparator.comparingInt(TimeOrder::role))
+            .iterator();
+    return order.stream().map(name -> role(name) >= 0 ? byRole.next() : name).toList();
+  }
+
+  private static int role(String fold) {
     return IntStream.range(0, ROLES.size())
-        .filter(role -> ROLES.get(role).matcher(timeline.folds.get(fold)).matches())
+        .filter(role -> ROLES.get(role).matcher(fold).matches())
         .findFirst()
         .orElse(-1);
   }
@@ -122,6 +141,11 @@ final class TimeOrder {
 
   private String name(int fold) {
     return Texts.quote(timeline.folds.get(fold));
+  }
+
+  /** Whether every fold proved to be a period. */
+  boolean foundPeriods() {
+    return spec.hasPeriods() && faults.isEmpty();
   }
 
   /** The folds that have rows, in the order that was checked. */

@@ -40,7 +40,7 @@ final class TimeSections {
         List.of("Fold", "First row", "Last row", "Rows", "Share, %", "Purged from its groups");
     int width = header.size() - (purges ? 0 : 1);
     report.table(
-        "When the folds lie",
+        "The span of each fold",
         "Times with a zone are shown in UTC.",
         header.subList(0, width),
         IntStream.range(0, folds)

@@ -5,11 +5,11 @@ package io.quern.jobs.split.score;
  *
  * @param finding whole sentences, with no value of a row but times
  */
-public record Verdict(String leak, Answer answer, String finding) {
+record Verdict(String leak, Answer answer, String finding) {
   /** Whether there is such a leak. */
-  public enum Answer {
-    PASSED("Passed"),
-    LEAKS("Leaks"),
+  enum Answer {
+    PASSED("\u2713 Passed"),
+    LEAKS("\u2717 Leaks"),
     NOT_CHECKED("Not checked");
 
     final String word;

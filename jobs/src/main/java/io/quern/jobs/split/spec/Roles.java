@@ -95,18 +95,22 @@ public record Roles(
 
   /** One id of a row, or "" if its cells are empty. */
   public static String id(TableRow row, int[] places) {
+    return id(row, places, UnaryOperator.identity());
+  }
+
+  /** The same, with each cell respelled first. */
+  public static String id(TableRow row, int[] places, UnaryOperator<String> respell) {
     if (places.length == 0) {
       return Long.toString(row.number());
     } else if (places.length == 1) {
       String cell = row.text(places[0]);
-      return cell == null || cell.isBlank() ? "" : cell;
+      return cell == null || cell.isBlank() ? "" : respell.apply(cell);
     } else if (Arrays.stream(places).allMatch(place -> row.text(place) == null)) {
       return "";
     }
     return Arrays.stream(places)
-        .mapToObj(
-            place ->
-                Objects.toString(row.text(place), "").replace("\\", "\\\\").replace(",", "\\,"))
+        .mapToObj(place -> respell.apply(Objects.toString(row.text(place), "")))
+        .map(cell -> cell.replace("\\", "\\\\").replace(",", "\\,"))
         .collect(Collectors.joining(","));
   }
 }

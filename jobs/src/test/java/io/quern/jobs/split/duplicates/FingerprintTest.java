@@ -21,7 +21,7 @@ class FingerprintTest {
   @Test
   void aValueIsTheSameInEveryFormAndDiffersFromAllOthers() {
     Object[][] values = {
-      {null, "", "NA", Double.NaN, Float.NaN},
+      {null, "", "NA", "None", Double.NaN, Float.NaN},
       {7L, 7, 7.0, "7", "7.0", "007", new BigDecimal("7.00"), 7f},
       {0, -0.0, "0", false, "FALSE"},
       {0.1, 0.1f, "0.1", new BigDecimal("0.10"), Math.nextUp(0.1), "1e-1"},
