@@ -132,6 +132,13 @@ class BpeCommandTest {
   }
 
   @Test
+  void warnsOfASpecialTokenThatTextCanEncodeTo() {
+    Path text = write(folder.resolve("t.txt"), "END\n<|end|>\n");
+    bpe(text, "--special", "<|end|>", "--strict").succeeds();
+    assertThat(bpe(text, "--special", "END").succeeds().err()).contains("'END' was also learned");
+  }
+
+  @Test
   void theReportShowsTokensAsText() {
     bpe(write(folder.resolve("t.txt"), "<!--<>\u00E9\n".repeat(3))).succeeds();
     assertThat(out().resolve("report.html"))

@@ -1,4 +1,5 @@
 package io.quern.jobs.vocab.subwords;
+import io.quern.jobs.run.Texts;
 
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -60,12 +61,26 @@ public record Subwords(
     }
     context.phase("Learning merges");
     Training training = BpeTrainer.train(counts.kept(), specials, size, Scripts::of);
+    warnOfLearnedSpecials(context, training);
     return new Subwords(
         training,
         counts.histogram(),
         counts.documents(),
         counts.keptPieces(),
         counts.invalidBytes());
+  }
+
+  private static void warnOfLearnedSpecials(JobContext context, Training training) {
+    List<String> learned =
+        training.merges().stream()
+            .filter(merge -> merge.token() < training.specials().size())
+            .map(merge -> training.spelling(merge.token()))
+            .toList();
+    if (!learned.isEmpty()) {
+      context.warn(
+          "--special %s was also learned from the text, so ordinary text can encode to its id. Spell it so that the pattern cuts it, as in <|end|>."
+              .formatted(Texts.quoteAll(learned)));
+    }
   }
 
   public Outcome outcome(JobContext context, Corpus corpus, PiecePattern pattern) {

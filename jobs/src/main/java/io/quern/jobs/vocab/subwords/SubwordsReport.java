@@ -83,18 +83,20 @@ final class SubwordsReport {
             scriptRows())
         .table(
             "Rarest tokens",
-            "%s of the %s learned tokens occur fewer than %d times once the text is encoded. Most such tokens were steps towards longer ones."
+            "Once the text is encoded, %s of the %s learned tokens occur fewer than %d times, too seldom for a model to learn them. Of those, %s were only steps towards longer ones; they never occur and are not listed. \u2423 is a space, and a code such as \\xD0 is part of a character."
                 .formatted(
                     Values.show(learned().filter(id -> counts[id] < RARE).count()),
                     Values.show(training.merges().size()),
-                    RARE),
+                    RARE,
+                    Values.show(learned().filter(id -> counts[id] == 0).count())),
             List.of("Token", "Id", "Bytes", "Count"),
-            tokenRows(Comparator.comparingLong(id -> counts[id])))
+            tokenRows(
+                learned().filter(id -> counts[id] > 0), Comparator.comparingLong(id -> counts[id])))
         .table(
             "Longest tokens",
-            "Long tokens show what the corpus repeats, such as rules, indentation and boilerplate. \u2423 is a space.",
+            "Long tokens show what the corpus repeats, such as rules, indentation and boilerplate.",
             List.of("Token", "Id", "Bytes", "Count"),
-            tokenRows(Comparator.comparingInt(id -> -training.tokens().get(id).length)));
+            tokenRows(learned(), Comparator.comparingInt(id -> -training.tokens().get(id).length)));
   }
 
   private static Chart bySize() {
@@ -136,9 +138,8 @@ final class SubwordsReport {
     return training.merges().stream().map(Training.Merge::token);
   }
 
-  private List<List<Object>> tokenRows(Comparator<Integer> order) {
-    return learned()
-        .sorted(order)
+  private List<List<Object>> tokenRows(Stream<Integer> ids, Comparator<Integer> order) {
+    return ids.sorted(order)
         .limit(TOKENS_LISTED)
         .map(
             id -> {
