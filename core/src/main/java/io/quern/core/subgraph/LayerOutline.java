@@ -2,6 +2,7 @@ package io.quern.core.subgraph;
 
 import io.quern.core.subgraph.Outline.NearMiss;
 import io.quern.core.subgraph.Outline.Step;
+import io.quern.core.subgraph.Validator.Call;
 import io.quern.core.subgraph.layers.Dataflow;
 import io.quern.core.subgraph.layers.Dataflow.Role;
 import io.quern.core.subgraph.layers.Layer;
@@ -9,7 +10,7 @@ import io.quern.core.subgraph.layers.LayerOrder;
 import io.quern.core.subgraph.layers.LayerSearch;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -82,41 +83,59 @@ final class LayerOutline {
     }
   }
 
-  /** The outermost levels of the blocks in one window, repeated in all. */
+  /**
+   * The outermost levels of the blocks in one window, repeated in all. The windows of a block must
+   * hold the same, so its deepest one decides whether they are opened.
+   */
   private static List<Match> innerMatches(Match layer, Outline inside, int levels) {
-    Map<Integer, SortedSet<Integer>> offsets = new HashMap<>();
-    collect(inside, inside.topLevel(), 0, levels, offsets);
+    List<Match> found = inside.matches();
+    List<SortedSet<Integer>> offsets = new ArrayList<>();
+    found.forEach(unused -> offsets.add(new TreeSet<>()));
+    int[] depths = new int[found.size()];
+    outermostBlocks(inside, inside.topLevel(), 0)
+        .forEach(call -> offsets.get(call.match()).add(call.offset()));
+    for (int outer : outerFirst(found)) {
+      if (depths[outer] + 1 < levels && !offsets.get(outer).isEmpty()) {
+        for (Call call : outermostBlocks(inside, inside.body(outer), -found.get(outer).starts[0])) {
+          depths[call.match()] = Math.max(depths[call.match()], depths[outer] + 1);
+          offsets.get(outer).forEach(at -> offsets.get(call.match()).add(at + call.offset()));
+        }
+      }
+    }
     List<Match> matches = new ArrayList<>();
-    for (int index = 0; index < inside.matches().size(); index++) {
-      SortedSet<Integer> own = offsets.getOrDefault(index, new TreeSet<>());
+    for (int index = 0; index < found.size(); index++) {
+      SortedSet<Integer> own = offsets.get(index);
       if (own.size() > 1) {
         int[] starts =
             Arrays.stream(layer.starts)
                 .flatMap(start -> own.stream().mapToInt(offset -> start + offset))
                 .toArray();
-        matches.add(new Match(inside.matches().get(index).length, starts));
+        matches.add(new Match(found.get(index).length, starts));
       }
     }
     return matches;
   }
 
-  private static void collect(
-      Outline inside,
-      List<Step> steps,
-      int shift,
-      int levels,
-      Map<Integer, SortedSet<Integer>> offsets) {
+  private static List<Integer> outerFirst(List<Match> matches) {
+    return IntStream.range(0, matches.size())
+        .boxed()
+        .sorted(Comparator.comparingInt(index -> -matches.get(index).length))
+        .toList();
+  }
+
+  /** Looks through the calls that are no blocks. Offsets are the positions plus the shift. */
+  private static List<Call> outermostBlocks(Outline inside, List<Step> steps, int shift) {
+    List<Call> calls = new ArrayList<>();
     for (Step step : steps) {
-      if (step.isCall() && levels > 0) {
-        int start = step.position() + shift;
-        boolean kept = isBlock(inside, step.match());
-        if (kept) {
-          offsets.computeIfAbsent(step.match(), unused -> new TreeSet<>()).add(start);
-        }
+      int offset = step.position() + shift;
+      if (step.isCall() && isBlock(inside, step.match())) {
+        calls.add(new Call(offset, step.match()));
+      } else if (step.isCall()) {
         int first = inside.matches().get(step.match()).starts[0];
-        collect(inside, inside.body(step.match()), start - first, levels - (kept ? 1 : 0), offsets);
+        calls.addAll(outermostBlocks(inside, inside.body(step.match()), offset - first));
       }
     }
+    return calls;
   }
 
   private static boolean isBlock(Outline inside, int index) {

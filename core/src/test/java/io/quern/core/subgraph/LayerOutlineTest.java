@@ -81,13 +81,49 @@ class LayerOutlineTest {
   }
 
   @Test
+  void aNearMissIsSetBesideTheLayerThatItFollowsFurthest() {
+    Net net = new Net();
+    String x = net.op("Stem", "image");
+    for (String sides : List.of("PQ", "PQ", "PQ", "RS", "RS", "RT")) {
+      String first = net.op("Add", net.op("Conv", x), net.op(sides.substring(0, 1), x));
+      x = net.op("Mul", net.op("MatMul", first), net.op(sides.substring(1), first));
+    }
+
+    Outline outline = Outliner.layers().search(net.schedule(net.ops));
+
+    assertThat(outline.matches()).extracting(Match::count).containsExactly(3, 2);
+    assertThat(outline.nearMisses())
+        .extracting(
+            miss ->
+                miss.match()
+                    + outline.schedule().kind(miss.position())
+                    + outline.schedule().kind(miss.expected()))
+        .containsExactly("1TS");
+  }
+
+  @Test
+  void blocksThatLieAtSeveralDepthsOfALayerNestCleanly() {
+    String inner = "AB1AB2";
+    String middle = inner + "3" + inner + "4AB5";
+    String layer = middle + "6" + middle + "7" + inner + "8AB9";
+    Schedule schedule = Op.schedule(Op.chain("<" + layer.repeat(3) + ">"));
+    int deepest = 0;
+    for (int depth = 1; depth <= 5; depth++) {
+      Outline outline = Outliner.layers().withDepth(depth).search(schedule);
+      deepest = nesting(outline, outline.topLevel());
+      assertThat(deepest).isBetween(1, depth);
+    }
+    assertThat(deepest).isEqualTo(4);
+  }
+
+  @Test
   void randomGraphsGiveValidOrdersAndWindowsThatAreAlike() {
     int matches = 0;
     for (int seed = 0; seed < 600; seed++) {
       Random random = new Random(seed);
       List<Op> given = RandomGraphs.ops(random, random.nextInt(150), /* sequences= */ false);
       Outline outline =
-          Outliner.layers().withDepth(seed % 10 == 0 ? 2 : 1).search(Op.schedule(given));
+          Outliner.layers().withDepth(seed % 10 == 0 ? 2 + seed % 3 : 1).search(Op.schedule(given));
       List<Op> ops = ordered(given, outline);
 
       assertThat(ops).as("seed " + seed).containsExactlyInAnyOrderElementsOf(given);
@@ -117,6 +153,14 @@ class LayerOutlineTest {
         Outlines.searchTogether(
             Outliner.best().withCallCost(0), builder.build(), new int[] {3, 6, 9, 12});
     assertThat(outline.matches()).containsExactly(Match.of(3, 0, 3, 6, 9));
+  }
+
+  private static int nesting(Outline outline, List<Outline.Step> steps) {
+    return steps.stream()
+        .filter(Outline.Step::isCall)
+        .mapToInt(call -> 1 + nesting(outline, outline.body(call.match())))
+        .max()
+        .orElse(0);
   }
 
   private static List<Op> ordered(List<Op> given, Outline outline) {
