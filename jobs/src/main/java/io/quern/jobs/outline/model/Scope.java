@@ -5,6 +5,7 @@ import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
+import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 import ai.onnx.proto.OnnxMl.TypeProto;
 import ai.onnx.proto.OnnxMl.ValueInfoProto;
 import java.util.ArrayList;
@@ -90,7 +91,7 @@ public final class Scope {
         || (outer != null && !own.contains(tensor) && outer.isConstant(tensor));
   }
 
-  /** The value of a fixed initializer, or of a Constant node's tensor. */
+  /** The value of a fixed initializer, or of a Constant node. */
   public Optional<TensorProto> value(String tensor) {
     return Optional.ofNullable(values.get(tensor))
         .or(() -> outer == null || own.contains(tensor) ? Optional.empty() : outer.value(tensor));
@@ -120,8 +121,29 @@ public final class Scope {
     } else if (node.getInputList().stream().allMatch(name -> name.isEmpty() || isConstant(name))) {
       constants.addAll(node.getOutputList());
     }
-    if (OnnxGraphs.isConstantNode(node) && node.getAttribute(0).hasT()) {
-      values.put(node.getOutput(0), node.getAttribute(0).getT());
+    if (OnnxGraphs.isConstantNode(node)) {
+      tensor(node.getAttribute(0)).ifPresent(value -> values.put(node.getOutput(0), value));
     }
+  }
+
+  /** A Constant node may spell its numbers without a tensor, as PyTorch's newer exporter does. */
+  private static Optional<TensorProto> tensor(AttributeProto value) {
+    TensorProto.Builder ints = TensorProto.newBuilder().setDataType(DataType.INT64_VALUE);
+    TensorProto.Builder floats = TensorProto.newBuilder().setDataType(DataType.FLOAT_VALUE);
+    return switch (value.getName()) {
+      case "value" -> Optional.of(value.getT());
+      case "value_int" -> Optional.of(ints.addInt64Data(value.getI()).build());
+      case "value_ints" ->
+          Optional.of(
+              ints.addDims(value.getIntsCount()).addAllInt64Data(value.getIntsList()).build());
+      case "value_float" -> Optional.of(floats.addFloatData(value.getF()).build());
+      case "value_floats" ->
+          Optional.of(
+              floats
+                  .addDims(value.getFloatsCount())
+                  .addAllFloatData(value.getFloatsList())
+                  .build());
+      default -> Optional.empty();
+    };
   }
 }

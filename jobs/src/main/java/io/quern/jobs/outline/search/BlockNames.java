@@ -71,14 +71,18 @@ public final class BlockNames {
           .filter(Outline.Step::isCall)
           .forEach(call -> layers.set(call.match()));
     }
+    Set<String> taken = new HashSet<>();
     Map<String, Integer> uses = new HashMap<>();
     for (int match : innerFirst(outline)) {
       String name = findRun(match) ? names[units[match]] + "_x" + repeats[match] : describe(match);
       if (isLayer(match) && !module(match).isEmpty()) {
-        name = isModule(match) ? module(match) : module(match) + "." + name;
+        name = isListed(match) ? module(match) : module(match) + "." + name;
       }
-      int use = uses.merge(name, 1, Integer::sum);
-      names[match] = use == 1 ? name : name + "_v" + use;
+      // A module's own name may end in _v2.
+      do {
+        int use = uses.merge(name, 1, Integer::sum);
+        names[match] = use == 1 ? name : name + "_v" + use;
+      } while (!taken.add(names[match]));
     }
   }
 
@@ -136,6 +140,11 @@ public final class BlockNames {
   private boolean isModule(int match) {
     Collection<String> modules = windowModules.get(match).values();
     return !modules.contains("") && !modules.stream().allMatch(modules.iterator().next()::equals);
+  }
+
+  /** Whether they are items of one list too, so that what they share is more than a parent. */
+  private boolean isListed(int match) {
+    return isModule(match) && DottedNames.differOnlyInNumbers(windowModules.get(match).values());
   }
 
   private boolean findRun(int match) {

@@ -1,4 +1,5 @@
 package io.quern.jobs.outline.search;
+import java.util.Collection;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class DottedNames {
       int at = depth;
       List<String> names = split.stream().map(path -> path.get(at)).distinct().toList();
       if (names.size() > 1) {
-        names = names.stream().map(name -> name.replaceAll("_?\\d+", "")).distinct().toList();
+        names = names.stream().map(DottedNames::withoutNumbers).distinct().toList();
       }
       if (names.size() > 1) {
         break;
@@ -41,6 +42,14 @@ public final class DottedNames {
       }
     }
     return String.join(".", end);
+  }
+
+  static boolean differOnlyInNumbers(Collection<String> paths) {
+    return paths.stream().map(DottedNames::withoutNumbers).distinct().count() == 1;
+  }
+
+  private static String withoutNumbers(String name) {
+    return name.replaceAll("_?\\d+", "");
   }
 
   private static List<List<String>> split(List<String> paths) {

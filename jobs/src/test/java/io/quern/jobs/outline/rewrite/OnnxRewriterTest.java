@@ -1,4 +1,5 @@
 package io.quern.jobs.outline.rewrite;
+import ai.onnx.proto.OnnxMl.AttributeProto;
 
 import static io.quern.jobs.outline.onnx.Models.node;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -155,6 +156,50 @@ class OnnxRewriterTest {
   }
 
   @Test
+  void aSharedConstantMovesIntoTheBodyHoweverItsNodeSpellsIt() {
+    TensorProto whole = number("", 1).toBuilder().clearName().build();
+    TensorProto half = TensorProto.newBuilder().setDataType(1).addFloatData(0.5f).build();
+    Map.of(
+            AttributeProto.newBuilder().setName("value").setT(whole), whole,
+            AttributeProto.newBuilder().setName("value_int").setI(1), whole,
+            AttributeProto.newBuilder().setName("value_ints").addInts(1), listOf(whole),
+            AttributeProto.newBuilder().setName("value_float").setF(0.5f), half,
+            AttributeProto.newBuilder().setName("value_floats").addFloats(0.5f), listOf(half))
+        .forEach(
+            (spelled, value) -> {
+              ModelProto.Builder model = withMiddle(middle -> middle.setInput(1, "shared"));
+              model.getGraphBuilder().addNode(0, constant("shared", 0).setAttribute(0, spelled));
+
+              ModelProto rewritten = rewrite(model.build(), LAYERS);
+
+              assertThat(rewritten.getGraph().getNodeCount()).isEqualTo(3);
+              assertThat(rewritten.getFunctions(0).getNode(0).getAttribute(0).getT())
+                  .isEqualTo(value);
+            });
+  }
+
+  @Test
+  void functionsHaveDistinctNamesAndOnlyAListOfModulesGivesItsOwn() {
+    ModelProto.Builder model = Models.layers();
+    GraphProto.Builder graph = model.getGraphBuilder().clearNode().clearOutput();
+    List<String> modules =
+        List.of("a.0", "a.1", "a.2", "a.3", "a_v2.0", "a_v2.1", "net/left", "net/right");
+    for (int at = 0; at < modules.size(); at++) {
+      String scope = "/" + modules.get(at) + "/";
+      graph.addNode(node("MatMul", "h" + at + " w0", "m" + at).setName(scope + "first"));
+      graph.addNode(node("Op" + at / 2, "m" + at, "h" + (at + 1)).setName(scope + "second"));
+    }
+    graph.addOutputBuilder().setName("h" + modules.size());
+
+    ModelProto rewritten = rewrite(model.build(), LAYERS);
+
+    assertThat(rewritten.getFunctionsList())
+        .extracting(FunctionProto::getName)
+        .containsExactly("a", "a_v2", "a_v2_v2", "net.MatMul_Op3_2");
+    assertThat(results(rewritten)).isEqualTo(results(model.build()));
+  }
+
+  @Test
   void theFirstOpWithoutASchemaStaysInTheGraphUnlessTypesAreDeclared() {
     ModelProto.Builder model =
         withMiddle(middle -> middle.setDomain("com.microsoft").setOpType("BiasGelu"));
@@ -302,6 +347,10 @@ class OnnxRewriterTest {
         .setDataType(TensorProto.DataType.INT64_VALUE)
         .addInt64Data(value)
         .build();
+  }
+
+  private static TensorProto listOf(TensorProto scalar) {
+    return scalar.toBuilder().addDims(1).build();
   }
 
   private static NodeProto.Builder constant(String name, long value) {
