@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import onnx
 import pytest
-from onnx import numpy_helper, parser
+from onnx import helper, numpy_helper, parser
 from onnx_checks import assert_equivalent, assert_same_behaviour
 from onnxruntime import quantization
 
@@ -74,6 +74,7 @@ MICROSOFT = [
 NOT_IN_FUNCTIONS = [
     "u, v, z = DynamicQuantizeLinear(m) t = ms.QLinearConcat<axis = 1>(v, z, u, v, z, u, v, z)",
     "u, v, z = DynamicQuantizeLinear(m) t = ms.QAttention<num_heads = 2>(u, $u8x24, $f24, v, $f)",
+    "u = ArgMax<keepdims = 0>(m) v = Cast<to = 6>(u) z, , t = ms.EmbedLayerNormalization(v, , $f2x8, $f8x8, , $f8, $f8)",
 ]
 
 
@@ -111,6 +112,17 @@ def repeated(op: str, seed: int) -> onnx.ModelProto:
     return model
 
 
+def merged(model: onnx.ModelProto) -> onnx.ModelProto:
+    """One If with the graph in both branches and the weights outside, like a merged decoder."""
+    graph = model.graph
+    branch = helper.make_graph(graph.node, "branch", [], graph.output, value_info=graph.value_info)
+    choice = helper.make_node("If", ["flag"], [graph.output[0].name], then_branch=branch, else_branch=branch)
+    del graph.node[:], graph.value_info[:]
+    graph.node.extend([helper.make_node("Cast", ["cached"], ["flag"], to=onnx.TensorProto.BOOL), choice])
+    graph.input.append(helper.make_tensor_value_info("cached", onnx.TensorProto.INT64, [1]))
+    return model
+
+
 def with_run_time_shapes() -> onnx.ModelProto:
     """Layers whose sums onnxruntime fuses with their norms only if it knows both sides' shapes."""
     lines = [
@@ -145,6 +157,8 @@ def originals(tmp_path_factory: pytest.TempPathFactory) -> Path:
             onnx.save(repeated(op, seed), folder / f"op_{number}_{seed}.onnx")
         for number, op in enumerate(NOT_IN_FUNCTIONS):
             onnx.save(repeated(op, seed), folder / f"in_line_{number}_{seed}.onnx")
+    for number, op in enumerate(MICROSOFT):
+        onnx.save(merged(repeated(op, 0)), folder / f"merged_{number}.onnx")
     onnx.save(with_run_time_shapes(), folder / "shapes.onnx")
     quantization.quantize_dynamic(folder / "shapes.onnx", folder / "shapes_dynamic.onnx")
     quantization.quantize_static(folder / "shapes.onnx", folder / "shapes_static.onnx", OneBatch())

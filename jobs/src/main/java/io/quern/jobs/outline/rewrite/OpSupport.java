@@ -50,6 +50,7 @@ final class OpSupport {
       Set.of(
           // Their inference gives a wrong type, or none.
           "com.microsoft:DequantizeWithOrder",
+          "com.microsoft:EmbedLayerNormalization",
           "com.microsoft:QAttention",
           "com.microsoft:QEmbedLayerNormalization",
           "com.microsoft:QLinearConcat",

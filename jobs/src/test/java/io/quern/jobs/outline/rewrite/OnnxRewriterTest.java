@@ -228,10 +228,12 @@ class OnnxRewriterTest {
     ModelProto custom = withMiddle(middle -> middle.setDomain("my.ops")).build();
     assertThat(rewritten(custom, BEST))
         .isEqualTo(new Rewritten(custom, Set.of(Note.UNTYPED_LEFT_IN_LINE)));
-    ModelProto refused =
-        withMiddle(middle -> middle.setDomain("com.microsoft").setOpType("QAttention")).build();
-    assertThat(rewritten(refused, LAYERS))
-        .isEqualTo(new Rewritten(refused, Set.of(Note.OPS_LEFT_IN_LINE)));
+    for (String type : List.of("QAttention", "EmbedLayerNormalization")) {
+      ModelProto refused =
+          withMiddle(middle -> middle.setDomain("com.microsoft").setOpType(type)).build();
+      assertThat(rewritten(refused, LAYERS))
+          .isEqualTo(new Rewritten(refused, Set.of(Note.OPS_LEFT_IN_LINE)));
+    }
   }
 
   @Test
