@@ -2,7 +2,6 @@ package io.quern.jobs.features.source;
 
 import io.quern.jobs.input.table.TableRow;
 import java.io.Serializable;
-import java.time.Instant;
 import java.util.HashMap;
 
 /**
@@ -26,10 +25,11 @@ final class ColumnEvidence implements Serializable {
   /** Takes a cell that is not missing. */
   void add(Object value, TableRow row, int cell) {
     if (value instanceof String text) {
-      Object time = Times.parse(text);
       texts++;
-      dates += time == null ? 0 : 1;
-      hasClock |= time instanceof Instant;
+      if (Times.isTime(text)) {
+        dates++;
+        hasClock |= Times.hasClock(text);
+      }
     } else if (value instanceof Double code && !codesCollide) {
       addSpelling(code, ValueReader.withoutPointZero(String.valueOf(row.text(cell))));
     }

@@ -1,28 +1,14 @@
 package io.quern.jobs.features.source;
 
-import java.time.DateTimeException;
-import java.time.Instant;
+import io.quern.jobs.input.table.IsoTimes;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.util.Objects;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 
-/** Reads dates and times, from text that starts with the year or from Spark's own types. */
+/** Dates and times as features, from ISO text or from Spark's own types. */
 final class Times {
   static final int SECONDS_IN_DAY = 86_400;
 
   private static final int DATE_LENGTH = "2024-01-31".length();
-
-  /**
-   * What follows a date, such as {@code T10:30}, {@code 10:30:00.5+01:00} or {@code 10:30:00 UTC}.
-   */
-  private static final Pattern CLOCK =
-      Pattern.compile(
-          "[T ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)? ?(?:Z|UTC|([+-]\\d\\d(?::?\\d\\d)?))?");
 
   /** Such as 03/04/2024, 3.4.2024, 03-Apr-24 or Apr 3, 2024, with or without a time. */
   private static final Pattern LOCAL_DATE =
@@ -34,56 +20,32 @@ final class Times {
 
   private Times() {}
 
-  static boolean isTime(Object value) {
-    return value instanceof LocalDate || value instanceof LocalDateTime || value instanceof Instant;
-  }
-
-  /** Seconds since 1970, to the millisecond. A time with no zone is in UTC. */
-  static double seconds(Object time) {
-    if (time instanceof LocalDate date) {
+  /**
+   * Seconds since 1970, to the millisecond, or NaN if the cell is no time. Text needs a day, since
+   * 2010-11 may as well be a season.
+   */
+  static double seconds(Object cell) {
+    if (cell instanceof LocalDate date) {
+      // The date that databases write for infinity has too many microseconds for a long.
       return (double) date.toEpochDay() * SECONDS_IN_DAY;
+    } else if (cell instanceof String text && text.strip().length() < DATE_LENGTH) {
+      return Double.NaN;
     }
-    Instant instant =
-        time instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : (Instant) time;
-    return instant.toEpochMilli() / 1000.0;
+    long micros = IsoTimes.of(cell);
+    return micros == IsoTimes.NONE ? Double.NaN : Math.floorDiv(micros, 1000) / 1000.0;
   }
 
-  /** A {@code LocalDate} or an {@code Instant}, or null if the text is neither. */
-  static @Nullable Object parse(String text) {
-    if (text.length() < DATE_LENGTH
-        || "-/".indexOf(text.charAt(4)) < 0
-        || text.charAt(7) != text.charAt(4)) {
-      return null;
-    }
-    try {
-      LocalDate date =
-          LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, DATE_LENGTH));
-      if (text.length() == DATE_LENGTH) {
-        return date;
-      }
-      Matcher clock = CLOCK.matcher(text).region(DATE_LENGTH, text.length());
-      return clock.matches() ? at(date, clock) : null;
-    } catch (DateTimeException | NumberFormatException other) {
-      return null;
-    }
+  static boolean isTime(Object cell) {
+    return !Double.isNaN(seconds(cell));
   }
 
-  /** Whether the text looks like a date in a form that {@link #parse} does not take. */
+  /** Whether the text of a time has more than a date. */
+  static boolean hasClock(String time) {
+    return time.strip().length() > DATE_LENGTH;
+  }
+
+  /** Whether the text looks like a date in a form that {@link #seconds} does not take. */
   static boolean isLocalDate(String text) {
     return text.length() >= "1/2/24".length() && LOCAL_DATE.matcher(text).matches();
-  }
-
-  private static Instant at(LocalDate date, Matcher clock) {
-    String fraction = Objects.requireNonNullElse(clock.group(4), "");
-    return date.atTime(
-            Integer.parseInt(clock.group(1)),
-            Integer.parseInt(clock.group(2)),
-            Integer.parseInt(Objects.requireNonNullElse(clock.group(3), "0")),
-            Integer.parseInt(StringUtils.rightPad(fraction, 9, '0')))
-        .toInstant(ZoneOffset.of(Objects.requireNonNullElse(clock.group(5), "Z")));
-  }
-
-  private static int digits(String text, int from, int to) {
-    return Integer.parseUnsignedInt(text, from, to, 10);
   }
 }

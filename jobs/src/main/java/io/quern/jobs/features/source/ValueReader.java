@@ -91,13 +91,13 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
       return plain.doubleValue();
     } else if (value instanceof Boolean flag) {
       return flag ? 1 : 0;
-    } else if (Times.isTime(value)) {
+    } else if (!(value instanceof String) && Times.isTime(value)) {
       return Times.seconds(value) / (value instanceof LocalDate ? Times.SECONDS_IN_DAY : 1);
     }
     String text = value.toString();
     if (Spelling.isNumber(text)) {
       return Spelling.toDouble(text);
-    } else if (bins == null && Times.parse(text) != null) {
+    } else if (bins == null && Times.isTime(text)) {
       // The column's evidence will have it sampled again, as dates.
       return Double.NaN;
     }
@@ -107,8 +107,8 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
   }
 
   private double toSeconds(TableRow row, Object value) {
-    Object time = value instanceof String text ? Times.parse(text) : value;
-    if (time == null || !Times.isTime(time)) {
+    double seconds = Times.seconds(value);
+    if (Double.isNaN(seconds)) {
       throw row.bad(
           "the feature %s holds dates such as 2024-01-31, but here %s. If that means missing, name it with --missing.%s"
               .formatted(
@@ -118,7 +118,7 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
                       ? " If these are no dates, name the column with --categorical."
                       : ""));
     }
-    return Times.seconds(time);
+    return seconds;
   }
 
   /** 3.0 is the level 3, unless it was a level of its own in a text column. */

@@ -1,10 +1,10 @@
 package io.quern.jobs.split.assign;
 
+import io.quern.jobs.input.table.IsoTimes;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.split.aggregate.RowShape;
 import io.quern.jobs.split.spec.Roles;
 import io.quern.jobs.split.spec.TimeSpec;
-import io.quern.jobs.split.time.IsoTimes;
 import io.quern.jobs.split.time.TimeColumn;
 import io.quern.jobs.split.time.Windows;
 import java.io.Serializable;

@@ -1,8 +1,8 @@
 package io.quern.jobs.split.duplicates;
 
+import io.quern.jobs.input.table.IsoTimes;
 import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.split.labels.LabelLiteral;
-import io.quern.jobs.split.time.IsoTimes;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,5 +1,6 @@
 package io.quern.jobs.split.time;
 
+import io.quern.jobs.input.table.IsoTimes;
 import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;

@@ -1,6 +1,7 @@
 package io.quern.jobs.split.time;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import io.quern.jobs.input.table.IsoTimes;
 import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;

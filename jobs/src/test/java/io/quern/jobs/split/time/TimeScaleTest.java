@@ -3,6 +3,7 @@ package io.quern.jobs.split.time;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quern.jobs.input.table.IsoTimes;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -42,6 +43,7 @@ class TimeScaleTest {
         "2024-03-01",
         " 2024/03/01 ",
         "2024-03-01 00:00",
+        "2024-03-01 0:00",
         "2024-03-01 00:00:00.000000009",
         "2024-03-01 00:00:00 UTC",
         "2024-03-01 01:00:00+01",

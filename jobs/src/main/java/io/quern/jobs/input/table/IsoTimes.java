@@ -1,4 +1,4 @@
-package io.quern.jobs.split.time;
+package io.quern.jobs.input.table;
 
 import java.time.Instant;
 import java.time.LocalDate;
@@ -16,8 +16,8 @@ public final class IsoTimes {
   /** For anything that is no time. */
   public static final long NONE = Long.MIN_VALUE;
 
-  static final long SECOND = 1_000_000;
-  static final long DAY = 86_400 * SECOND;
+  public static final long SECOND = 1_000_000;
+  public static final long DAY = 86_400 * SECOND;
 
   private final String text;
   private int at;
@@ -46,7 +46,7 @@ public final class IsoTimes {
   }
 
   /** The shortest text that reads back as this time. */
-  static String show(long time) {
+  public static String show(long time) {
     LocalDateTime utc =
         LocalDateTime.ofInstant(Instant.EPOCH.plus(time, ChronoUnit.MICROS), ZoneOffset.UTC);
     return (time % DAY == 0 ? utc.toLocalDate() : utc).toString();
@@ -73,7 +73,8 @@ public final class IsoTimes {
   }
 
   private long readClock() {
-    int hours = digits(2, 23);
+    // Spreadsheets write 9:30.
+    int hours = digits(text.startsWith(":", at + 1) ? 1 : 2, 23);
     failed |= !take(':');
     int minutes = digits(2, 59);
     long time = ((hours * 60L + minutes) * 60 + (take(':') ? digits(2, 59) : 0)) * SECOND;
