@@ -87,8 +87,13 @@ public final class Validation implements Serializable {
     return IntStream.of(partOfRow).filter(part -> part < limit).count();
   }
 
+  /** The turns for so many rows in small groups, to size a task before the groups are dealt. */
+  public static int usualTurns(int rows) {
+    return Math.min(PARTS, (ENOUGH_ROWS * PARTS - 1) / Math.max(1, rows) + 1);
+  }
+
   /** The models that a candidate trains at once. */
-  public int turns() {
+  int turns() {
     return turns;
   }
 

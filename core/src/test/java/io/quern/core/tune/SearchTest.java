@@ -98,6 +98,8 @@ class SearchTest {
                         Validation.byGroup(all, all, Targets.of(new double[all.length]), 0)
                             .turns()))
         .containsExactly(5, 2, 1);
+    assertThat(IntStream.of(100, 4_000, 10_000).map(Validation::usualTurns))
+        .containsExactly(5, 2, 1);
   }
 
   @Test

@@ -1,4 +1,5 @@
 package io.quern.jobs.features;
+import io.quern.jobs.run.Memory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -86,6 +87,20 @@ class ScreenVerdictTest extends FeaturesTestBase {
             .first();
     assertThat(tried.getInt(1)).isEqualTo(tried.getInt(0) + 5).isLessThan(50);
     assertThat(Quern.table(output, "masks").where("fold = '0'").count()).isEqualTo(tried.getInt(0));
+  }
+
+  @Test
+  void aSearchOnFewRowsCountsTheMemoryOfAllTheModelsThatItTrainsAtOnce() {
+    // Sizes one model's histograms, of 3 bins a feature and 16 bytes a bin, at 0.3 of the heap.
+    int features = 100_000;
+    int leaves = (int) (0.3 * Memory.heapMib() * (1 << 20) / (features * 3 * 16));
+    Path wide = file(".libsvm", "1 %d:1\n0 1:1\n".formatted(features).repeat(1_000));
+
+    attempt(
+            "screen --folds 2 --param early_stopping_round=1 --param min_data_in_leaf=1 --input",
+            wide,
+            "--param num_leaves=" + leaves)
+        .fails(3, "needs an executor heap of");
   }
 
   @Test

@@ -37,6 +37,13 @@ public final class Tuning {
     }
 
     @Override
+    public int models(Workers.Data data) {
+      return judgesByTime(data, role)
+          ? 1
+          : Validation.usualTurns(data.folds.rows(role.learned).length);
+    }
+
+    @Override
     public Attempt run(Workers.Data data, int threads) {
       return validation(data, role, seed)
           .attempt(data.table, data.targets, base, candidate, patience);
@@ -147,14 +154,16 @@ public final class Tuning {
     return RowFactory.create(cells.toArray());
   }
 
-  /**
-   * By time, the latest of several folds judges, as the future will. Else some of the groups do.
-   */
+  /** By time, the latest of several folds judges, as the future will. Else some groups do. */
+  private static boolean judgesByTime(Workers.Data data, FoldRoles.Role role) {
+    return data.folds.byTime && role.learned.length > 1;
+  }
+
   private static Validation validation(Workers.Data data, FoldRoles.Role role, long seed) {
     int[] rows = data.folds.rows(role.learned);
     int latest = role.learned[role.learned.length - 1];
     Validation validation =
-        data.folds.byTime && role.learned.length > 1
+        judgesByTime(data, role)
             ? Validation.once(
                 rows,
                 Arrays.stream(rows).map(row -> data.folds.foldOf(row) == latest ? 0 : 1).toArray())

@@ -43,6 +43,11 @@ public final class Workers implements AutoCloseable {
     /** The settings that it trains with. */
     BoostOptions options();
 
+    /** The models that it trains at once. */
+    default int models(Data data) {
+      return 1;
+    }
+
     T run(Data data, int threads);
   }
 
@@ -75,7 +80,7 @@ public final class Workers implements AutoCloseable {
     List<Sized<T>> sized = new ArrayList<>();
     for (Task<T> task : tasks) {
       long own = Booster.bytesNeeded(sizes.layout().plan(), rows, sizes.hotCells(), task.options());
-      sized.add(new Sized<>(task, sizes.tableBytes() + own));
+      sized.add(new Sized<>(task, task.models(data) * (sizes.tableBytes() + own)));
     }
     int threads = threads(tasks.size());
     Broadcast<Data> shared = broadcast;
@@ -105,8 +110,8 @@ public final class Workers implements AutoCloseable {
     long room = Memory.available() - sharedBytes;
     if (taskBytes > room) {
       throw JobFailure.badInput(
-          ("Training one model needs an executor heap of %d MiB, and it has %d. Raise --executor-memory,"
-                  + " or --driver-memory when Spark runs locally, or screen fewer rows.")
+          ("Training needs an executor heap of %d MiB, and it has %d. Raise --executor-memory,"
+                  + " or --driver-memory when Spark runs locally, or screen fewer rows or features.")
               .formatted(Memory.heapMibFor(sharedBytes + taskBytes), Memory.heapMib()));
     }
     return (long) (Memory.available() * (taskBytes / (double) room));
