@@ -27,6 +27,9 @@ public final class RunningScores implements Serializable {
   /** A usual weight is so many units in a ranking. */
   private static final double WEIGHT_UNITS = 1 << 20;
 
+  /** With fewer units in the mean weight, rounding would move an AUC in its fourth place. */
+  private static final double FEWEST_UNITS = 1 << 10;
+
   // Where each figure starts. The errors are squared and absolute, or log loss and misses.
   private static final int ROWS = 0;
   private static final int WEIGHT = 1;
@@ -91,6 +94,12 @@ public final class RunningScores implements Serializable {
 
   public double accuracy(long[] counters) {
     return 1 - mean(counters, SECOND_ERROR);
+  }
+
+  /** Whether the weights were near enough to the usual one for {@link #rankings} to be right. */
+  public boolean canRank(long[] counters) {
+    double meanWeight = ExactSum.value(counters, WEIGHT) / rows(counters);
+    return meanWeight / usualWeight * WEIGHT_UNITS >= FEWEST_UNITS;
   }
 
   /** By output. */

@@ -48,6 +48,14 @@ public final class PredictOptions {
       return set(PredictDefinition.TARGET, column);
     }
 
+    public Builder noTarget() {
+      return set(PredictDefinition.NO_TARGET, true);
+    }
+
+    public Builder missing(String... spellings) {
+      return set(FeatureFlags.MISSING, spellings);
+    }
+
     public PredictOptions build() {
       return new PredictOptions(checked());
     }

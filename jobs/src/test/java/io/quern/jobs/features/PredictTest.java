@@ -7,9 +7,11 @@ import io.quern.jobs.testing.Quern;
 import io.quern.testing.Shared;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.apache.spark.sql.Dataset;
@@ -53,6 +55,63 @@ class PredictTest extends FeaturesTestBase {
     assertThat(Quern.summary(output).get("drifted")).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a9a.libsvm.gz|--target label",
+        "adult.csv.gz|--target label(IsOver50K) --missing ?",
+        "agaricus.libsvm|--target label",
+        "bike.csv.gz|--target cnt --drop instant,casual,registered",
+        "diabetes.csv.gz|--target readmitted --positive <30 --id encounter_id --group patient_nbr --missing ? --categorical admission_type_id,discharge_disposition_id,admission_source_id,diag_*",
+        "diabetes-onehot.libsvm.gz|--target label",
+        "magic.csv.gz|--positive g",
+        "sms.libsvm|--target label"
+      })
+  void givesTheHeldOutPredictionsOfPublicTables(String file, String options) {
+    Path input = Shared.path("data/features/" + file);
+    Path model = job("screen --folds 2 --param num_iterations=5 --input", input, options);
+
+    Path output = job("predict --fold 1 --input", input, "--model", model);
+
+    Set<Row> predictions = new HashSet<>(Quern.table(output, "predictions").collectAsList());
+    assertThat(
+            Quern.table(model, "predictions")
+                .where("fold = '1'")
+                .select("id", "prediction")
+                .collectAsList())
+        .isNotEmpty()
+        .allMatch(predictions::contains);
+    assertThat(figure(output, "scored_rows")).isEqualTo(figure(model, "rows"));
+    assertThat(warnings(output)).isEqualTo("[]");
+  }
+
+  @Test
+  void warnsOfVectorsThatHaveGrown() {
+    Path input = parquet(200, "array(n % 7, n % 3) AS v", "n % 7 > 3 AS y");
+    Path grown = parquet(200, "array(1, n % 7, n % 3) AS v");
+    Path model = screen(input, "--folds 2");
+
+    assertThat(warnings(job("predict --model", model, "--input", input))).isEqualTo("[]");
+    assertThat(warnings(job("predict --model", model, "--input", grown)))
+        .contains("'v' have 3 entries", "only 2");
+  }
+
+  @Test
+  void leavesOutAnAucThatTinyWeightsWouldRoundAway() {
+    IntFunction<String> line = row -> row % 7 + "," + (row % 7 + row % 3 > 4 ? 1 : 0);
+    Path model = screen(csv("a,y,w", 200, row -> line.apply(row) + ",1"), "--weight w --folds 2");
+    Path input = csv("a,y,w", 200, row -> line.apply(row) + "," + (row % 9 + 1) + "e-7");
+
+    Path output = job("predict --model", model, "--input", input);
+
+    assertThat(Quern.summary(output).fieldNames())
+        .toIterable()
+        .contains("logloss")
+        .doesNotContain("auc", "average_precision");
+    assertThat(warnings(output)).contains("Scale them alike");
+  }
+
   @Test
   void usesTheRefitOrElseTheMeanOfTheFoldsFromAResultInHand() {
     List<String> input = List.of(Quern.example("features.libsvm").toString());
@@ -74,6 +133,10 @@ class PredictTest extends FeaturesTestBase {
     assertThat(first.apply(PredictOptions.builder(refit))).isNotEqualTo(mean);
     assertThat(refit.refit().orElseThrow()).contains("internal_count=800 ");
     assertThat(refit.models()).isEqualTo(folds.models());
+    PredictOptions unscored = PredictOptions.builder(folds).noTarget().missing("1").build();
+    assertThat(Predict.run(Quern.spark(), input, unscored).summary())
+        .doesNotContainKey("auc")
+        .doesNotContainEntry("new_missing", List.of());
   }
 
   @Test

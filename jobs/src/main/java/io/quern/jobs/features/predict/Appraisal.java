@@ -62,9 +62,9 @@ public final class Appraisal {
             .toList();
     scoredRows = predictor.scores.rows(counters);
     rankings =
-        scoredRows == 0 || screen.classes().isEmpty()
-            ? List.of()
-            : predictor.scores.rankings(counters);
+        scoresClasses() && predictor.scores.canRank(counters)
+            ? predictor.scores.rankings(counters)
+            : List.of();
     if (scoredRows > 0) {
       Metric.of(screen.options().objective()).forEach(metric -> scores.put(metric, score(metric)));
     }
@@ -114,6 +114,10 @@ public final class Appraisal {
           "Most rows have a level that the models do not list in %s. Check that it is spelled as it was."
               .formatted(Texts.quoteAll(unread)));
     }
+    if (scoresClasses() && rankings.isEmpty()) {
+      context.warn(
+          "The weights are under a thousandth of those of the screen run, so AUC and average precision are left out. Scale them alike.");
+    }
     long foreign = predictor.foreignTargets(counters);
     if (foreign > 0 && predictor.target != null) {
       context.warn(
@@ -123,6 +127,14 @@ public final class Appraisal {
                   screen.classes().isEmpty() ? "not a number" : "none of the models' classes",
                   Texts.count(foreign, "row")));
     }
+  }
+
+  boolean isWeighted() {
+    return predictor.isWeighted();
+  }
+
+  private boolean scoresClasses() {
+    return scoredRows > 0 && !screen.classes().isEmpty();
   }
 
   private List<String> names(Predicate<Shift> test) {

@@ -3,6 +3,7 @@ package io.quern.jobs.features.predict;
 import io.quern.core.judge.Ranking;
 import io.quern.jobs.features.screen.ClassCharts;
 import io.quern.jobs.features.screen.Metric;
+import io.quern.jobs.features.screen.Verdict;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.run.Texts;
@@ -99,8 +100,8 @@ public final class PredictReport {
     }
     report.table(
         "Scores",
-        "On the %s with a target. Rows that the models learned from flatter them."
-            .formatted(Texts.count(found.scoredRows, "row")),
+        "On the %s with a target.%s Rows that the models learned from flatter them."
+            .formatted(Texts.count(found.scoredRows, "row"), weighing(found)),
         List.of("Metric", "These rows", "Held out in screen"),
         found.scores.entrySet().stream()
             .map(
@@ -117,6 +118,15 @@ public final class PredictReport {
       ClassCharts.roc(report, ClassCharts.describe(classes, found.rankings.size()), rankings);
       ClassCharts.calibration(report, rankings);
     }
+  }
+
+  private static String weighing(Appraisal found) {
+    if (found.isWeighted()) {
+      return " Rows count by their weights.";
+    }
+    return Double.isNaN(found.screen.figure(Verdict.MEAN_WEIGHT))
+        ? ""
+        : " The input lacks screen's weights, so here each row counts once.";
   }
 
   private static Object percent(double share) {

@@ -48,10 +48,9 @@ public final class Predictor implements TaskCounters.Counting<SourceRow, Row> {
 
   public Predictor(
       StoredScreen screen, boolean hasId, int keptColumns, @Nullable TargetReader target) {
-    boolean weighted = target != null && target.weight != null;
-    this.scores =
-        new RunningScores(screen.options(), weighted ? screen.figure(Verdict.MEAN_WEIGHT) : 1);
     this.target = target;
+    this.scores =
+        new RunningScores(screen.options(), isWeighted() ? screen.figure(Verdict.MEAN_WEIGHT) : 1);
     this.binning = screen.plan().plan().binning();
     this.models = screen.models().toArray(Model[]::new);
     this.hasId = hasId;
@@ -93,6 +92,10 @@ public final class Predictor implements TaskCounters.Counting<SourceRow, Row> {
           }
           return ready.poll();
         });
+  }
+
+  boolean isWeighted() {
+    return target != null && target.weight != null;
   }
 
   long rows(long[] counters) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,7 +55,7 @@ public final class TableSource implements FeatureSource {
   }
 
   @Override
-  public Sample sample(Collection<String> reserved) {
+  public FeatureSource.Sample sample(Collection<String> reserved) {
     List<Feature> guessed =
         choice.select(candidates(reserved), table.columns(), reserved, this::asCategory);
     if (guessed.size() > FeatureRow.MAX_FEATURES) {
@@ -83,12 +84,13 @@ public final class TableSource implements FeatureSource {
     IntStream.range(0, features.size())
         .filter(f -> undeclared.test(features.get(f)))
         .forEach(f -> doubts.check(features.get(f), f));
-    return new Sample(features, finder, IntStream.range(0, features.size()).toArray(), doubts.ids);
+    return new FeatureSource.Sample(features, finder, IntStream.range(0, features.size()).toArray(), doubts.ids);
   }
 
   @Override
   public JavaRDD<SourceRow> scan(List<Feature> features, Binning binning, List<String> carried) {
     RowReader reader = reader(features, binning, carried);
+    warnOfLongerVectors(features);
     return table.scanNumbered(reader.columns()).map(reader::wrap);
   }
 
@@ -156,6 +158,24 @@ public final class TableSource implements FeatureSource {
             .flatMap(row -> Stream.ofNullable(row.get(0)).map(VectorReader::length).iterator())
             .take(1);
     return first.isEmpty() ? 0 : first.get(0);
+  }
+
+  /** A plan does not store a vector's length, as its last entries may have been dropped. */
+  private void warnOfLongerVectors(List<Feature> features) {
+    Map<String, Integer> planned = new LinkedHashMap<>();
+    features.stream()
+        .filter(feature -> feature.index() != Feature.WHOLE_COLUMN)
+        .forEach(feature -> planned.put(columnOf(feature), feature.index() + 1));
+    planned.keySet().removeAll(vectorLengths.keySet());
+    planned.forEach(
+        (column, read) -> {
+          int length = firstLength(column);
+          if (length > read) {
+            context.warn(
+                "The vectors in %s have %d entries, and the earlier run read only %d. Unless it dropped the others, check that each entry means what it did."
+                    .formatted(Texts.quote(column), length, read));
+          }
+        });
   }
 
   private RowReader reader(
