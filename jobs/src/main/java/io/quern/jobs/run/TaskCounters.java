@@ -2,7 +2,6 @@ package io.quern.jobs.run;
 
 import java.io.IOException;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -23,8 +22,29 @@ public final class TaskCounters<T> {
     Iterator<O> apply(Iterator<I> partition, long[] counters) throws IOException;
   }
 
+  /** The driver holds one for each partition, so it lists only the counters that are not 0. */
   @SuppressWarnings("ArrayRecordComponent") // It is only carried to the driver.
-  private record Share(int partition, long[] counters) implements Serializable {}
+  private record Share(int partition, byte[] gapsAndCounts) implements Serializable {
+    static Share of(int partition, long[] counters) {
+      Varints.Writer packed = new Varints.Writer();
+      int last = 0;
+      for (int at = 0; at < counters.length; at++) {
+        if (counters[at] != 0) {
+          packed.number(at - last).number(counters[at]);
+          last = at;
+        }
+      }
+      return new Share(partition, packed.take());
+    }
+
+    void addTo(long[] totals) {
+      Varints.Reader packed = new Varints.Reader(gapsAndCounts);
+      for (int at = 0; packed.hasMore(); ) {
+        at += packed.integer();
+        totals[at] += packed.number();
+      }
+    }
+  }
 
   private final CollectionAccumulator<Share> shares;
   private final JavaRDD<T> rdd;
@@ -48,7 +68,7 @@ public final class TaskCounters<T> {
                     if (results.hasNext()) {
                       return results.next();
                     }
-                    shares.add(new Share(index, counters));
+                    shares.add(Share.of(index, counters));
                     return null;
                   });
             },
@@ -62,7 +82,7 @@ public final class TaskCounters<T> {
 
   /** The sums over all partitions. It computes those that no action has read to their end. */
   public long[] totals() {
-    Map<Integer, long[]> finished = finished();
+    Map<Integer, Share> finished = finished();
     int[] others =
         IntStream.range(0, rdd.getNumPartitions())
             .filter(index -> !finished.containsKey(index))
@@ -71,13 +91,13 @@ public final class TaskCounters<T> {
       rdd.filter(result -> false).collectPartitions(others);
     }
     long[] totals = new long[size];
-    finished().values().forEach(share -> Arrays.setAll(totals, i -> totals[i] + share[i]));
+    finished().values().forEach(share -> share.addTo(totals));
     return totals;
   }
 
-  private Map<Integer, long[]> finished() {
-    Map<Integer, long[]> byPartition = new HashMap<>();
-    shares.value().forEach(share -> byPartition.put(share.partition(), share.counters()));
+  private Map<Integer, Share> finished() {
+    Map<Integer, Share> byPartition = new HashMap<>();
+    shares.value().forEach(share -> byPartition.put(share.partition(), share));
     return byPartition;
   }
 }
