@@ -71,7 +71,7 @@ public final class Metrics {
   }
 
   /** The weighted mean of a term of each row. */
-  public static double meanOver(Targets targets, IntToDoubleFunction term) {
+  private static double meanOver(Targets targets, IntToDoubleFunction term) {
     double sum = 0;
     double weight = 0;
     for (int row = 0; row < targets.rows(); row++) {

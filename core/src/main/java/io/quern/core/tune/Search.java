@@ -159,7 +159,7 @@ public final class Search {
   }
 
   /** The best attempt of the last stage. */
-  public Attempt winner() {
+  Attempt winner() {
     return results.get(results.size() - 1).stream()
         .min(Comparator.comparingDouble(Attempt::loss))
         .orElseThrow();

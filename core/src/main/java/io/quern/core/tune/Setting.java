@@ -39,7 +39,7 @@ public enum Setting {
   }
 
   /** Throws {@link IllegalArgumentException} for a value out of range. */
-  public void set(BoostOptions.Builder options, double value) {
+  void set(BoostOptions.Builder options, double value) {
     setter.accept(options, value);
   }
 }

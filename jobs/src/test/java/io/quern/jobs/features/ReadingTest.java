@@ -77,6 +77,18 @@ class ReadingTest extends FeaturesTestBase {
   }
 
   @Test
+  void aPlanThatDoesNotSayItsUnitOfTimeRefusesDatesAsText() {
+    Path typed = parquet(30, "date_add(date'2024-01-01', int(n)) AS day");
+    Dataset<Row> plan = Quern.table(job("bundle --input", typed), "features");
+    Dataset<Row> text = Quern.spark().sql("SELECT '2024-01-02' AS day");
+
+    assertThatThrownBy(
+            () ->
+                Bundle.apply(text, plan.drop("read_as", "missing"), BundleOptions.builder().build()))
+        .hasMessageContaining("cast it to that type with --column");
+  }
+
+  @Test
   void aMissingNumberMatchesByValueInEveryFormat() {
     List<Path> inputs =
         List.of(

@@ -44,7 +44,7 @@ class ScreenVerdictTest extends FeaturesTestBase {
             "[1,dropped,4]", "[1,kept,2]", "[2,dropped,1]", "[2,kept,1]", "[3,final,1]");
     assertThat(tuned.resolve("report.html"))
         .content(UTF_8)
-        .contains("Settings tried", "Calibration", "A constant");
+        .contains("Settings chosen", "Settings tried", "Calibration", "A constant");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.quern.jobs.features.predict;
 
+import io.quern.core.judge.Drift;
 import io.quern.core.judge.Ranking;
 import io.quern.jobs.features.screen.ClassCharts;
 import io.quern.jobs.features.screen.Metric;
@@ -23,10 +24,17 @@ public final class PredictReport {
   public static Report of(Appraisal found, String target) {
     Report report = new Report("Predictions of " + target);
     found.scores.forEach((metric, score) -> report.figure(metric.label, Metric.orDash(score)));
-    report.figure("Rows", found.rows).figure("Models", found.screen.models().size());
+    report.figure("Rows", found.rows);
     report.figure(
-        "Features with a large shift",
+        "Features drifted",
         found.shifts.stream().filter(shift -> shift.drift().isLarge()).count());
+    List<String> files = found.screen.files();
+    report.text(
+        "Model",
+        files.size() == 1
+            ? "The predictions are those of %s in the screen run.".formatted(files.get(0))
+            : "The predictions are the mean of those of the screen run's %d fold models."
+                .formatted(files.size()));
     drift(report, found.shifts);
     strangers(report, found.shifts);
     scores(report, found);
@@ -53,7 +61,9 @@ public final class PredictReport {
                     .map(shift -> shift.name() + (shift.isUsed() ? "" : " (not used)"))
                     .toList(),
                 Chart.Axis.linear("PSI"))
-            .bars("PSI", top.stream().mapToDouble(shift -> shift.drift().psi()).toArray()));
+            .bars("PSI", top.stream().mapToDouble(shift -> shift.drift().psi()).toArray())
+            // The line also keeps the axis from magnifying shifts that are all small.
+            .guide("Much", new double[][] {{Drift.LARGE, 0}, {Drift.LARGE, top.size() - 1}}));
   }
 
   private static void strangers(Report report, List<Shift> shifts) {
@@ -82,14 +92,14 @@ public final class PredictReport {
     }
     report.table(
         heading,
-        "As percentages of the rows. The models treat a level that was unseen, or too rare to be listed, as missing. Where no training row was missing, a missing number counts as zero.",
+        "Shares of the new rows, each beside that of the training rows. The models treat a level that was unseen, or too rare to be listed, as missing. Where no training row was missing, a missing number counts as zero.",
         List.of(
             "Feature",
             "Share of gain, %",
-            "Unseen levels",
-            "Unseen before",
-            "Missing",
-            "Missing before"),
+            "Unseen, %",
+            "In training, %",
+            "Missing, %",
+            "In training, %"),
         rows);
   }
 

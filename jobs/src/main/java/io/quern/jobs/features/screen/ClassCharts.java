@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /** The ROC curve and the calibration curve of predicted chances. */
 public final class ClassCharts {
   /** More curves than this cannot be told apart. */
-  public static final int CURVES_SHOWN = 10;
+  static final int CURVES_SHOWN = 10;
 
   /** A band of this many rows gives no single row's value away. */
   static final int ROWS_IN_BAND = 20;
@@ -64,7 +64,7 @@ public final class ClassCharts {
       List<String> classes, int outputs, IntFunction<Ranking> ofOutput) {
     Map<String, Ranking> rankings = new LinkedHashMap<>();
     for (int output = 0; output < Math.min(CURVES_SHOWN, outputs); output++) {
-      rankings.put(classes.get(outputs == 1 ? 1 : output), ofOutput.apply(output));
+      rankings.put("Class " + classes.get(outputs == 1 ? 1 : output), ofOutput.apply(output));
     }
     return rankings;
   }

@@ -5,8 +5,6 @@ import io.quern.core.boost.Targets;
 import io.quern.core.judge.LeakFinder;
 import io.quern.core.judge.Metrics;
 import io.quern.core.judge.Ranking;
-import io.quern.core.tune.Attempt;
-import io.quern.core.tune.Setting;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.report.Values;
@@ -18,7 +16,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -68,7 +65,8 @@ public final class ScreenReport {
     } else {
       page.curves();
     }
-    Optional.ofNullable(verdict.tuning()).ifPresent(page::trials);
+    Optional.ofNullable(verdict.tuning())
+        .ifPresent(tuning -> SearchTables.add(page.report, tuning, Metric.loss(page.objective)));
     return page.report;
   }
 
@@ -79,7 +77,10 @@ public final class ScreenReport {
             metric ->
                 report.figure(
                     metric.label, Metric.orDash(scores.mean(metric, Scores.Fold::model))));
+    Metric loss = Metric.loss(objective);
     report
+        .figure(
+            loss.label + " of a constant", Metric.orDash(scores.mean(loss, Scores.Fold::constant)))
         .figure("Rows", verdict.data().table().rows())
         .figure("Features", names.size())
         .figure("Possible leaks", verdict.leaks().found.leaks().size());
@@ -249,46 +250,6 @@ public final class ScreenReport {
             .line("Mean", lines[1])
             .guide("One deviation above", lines[2])
             .guide("One deviation below", lines[0]));
-  }
-
-  private void trials(Tuning tuning) {
-    List<String> header =
-        new ArrayList<>(
-            List.of("Model", "Stage", "Outcome", Metric.loss(objective).label, "Rounds"));
-    header.addAll(
-        List.of(
-            "Rate",
-            "Leaves",
-            "Rows in leaf",
-            "L2",
-            "Features by tree",
-            "By node",
-            "Level smoothing",
-            "Levels in split"));
-    List<List<Object>> rows = new ArrayList<>();
-    for (Tuning.Trial trial : tuning.trials().stream().limit(LINES_SHOWN).toList()) {
-      Attempt attempt = trial.attempt();
-      List<Object> row =
-          new ArrayList<>(
-              List.of(
-                  Objects.requireNonNullElse(trial.fold(), "refit"),
-                  trial.stage(),
-                  trial.outcome()));
-      row.add(attempt == null ? "–" : attempt.loss());
-      row.add(
-          attempt == null
-              ? Tuning.value(trial.candidate(), Setting.NUM_ITERATIONS)
-              : attempt.bestRound());
-      Arrays.stream(Setting.values())
-          .filter(setting -> setting != Setting.NUM_ITERATIONS)
-          .forEach(setting -> row.add(Tuning.value(trial.candidate(), setting)));
-      rows.add(row);
-    }
-    report.table(
-        "Settings tried",
-        "Each model chose its settings on a part of its own training rows, so the scores above owe nothing to this search. The table trials has the settings under LightGBM's names.",
-        header,
-        rows);
   }
 
   private String aloneMetric() {

@@ -101,9 +101,14 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
       // The column's evidence will have it sampled again, as dates.
       return Double.NaN;
     }
+    // A plan that does not say how it reads has its dates and timestamps as numbers.
+    String advice =
+        Times.isTime(text)
+            ? "If the earlier run had dates or timestamps there, cast it to that type with --column."
+            : "If that means missing, name it with --missing.";
     throw row.bad(
-        "the numeric feature %s holds %s. If that means missing, name it with --missing."
-            .formatted(Texts.quote(feature.name()), Texts.quote(text)));
+        "the numeric feature %s holds %s. %s"
+            .formatted(Texts.quote(feature.name()), Texts.quote(text), advice));
   }
 
   private double toSeconds(TableRow row, Object value) {
