@@ -1,4 +1,8 @@
 package io.quern.jobs.features;
+import io.quern.jobs.entry.Execution;
+import io.quern.jobs.output.HeldRun;
+import java.util.Map;
+import io.quern.jobs.option.Options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -74,6 +78,22 @@ class ReadingTest extends FeaturesTestBase {
                     .first()
                     .toString())
         .containsExactly("[0,0,3]", "[0,0,0]");
+  }
+
+  @Test
+  void aPlanThatDoesNotSayHowItReadsFindsItsTextLevelsAmongNumbersAndFlags() {
+    String rows = "icd,flag\n250.1,True\n250.10,False\n250.10,False\n";
+    Dataset<Row> plan =
+        Quern.table(job("bundle --input", file(".csv", rows + "V45,unsure\n")), "features");
+    List<String> retyped = List.of(file(".csv", rows).toString());
+
+    assertThat(Stream.of(plan, plan.drop("read_as", "missing")))
+        .map(features -> HeldRun.ofTables("bundle", Map.of("features", features)))
+        .map(run -> Options.NONE.with(BundleDefinition.PLAN, run))
+        .map(options -> Execution.run(Quern.spark(), new BundleDefinition(), retyped, options))
+        .map(result -> Quern.sorted(Bundle.unpack(result.table("rows"), plan).drop("id")))
+        .containsOnly(
+            List.of("{\"icd\":0,\"flag\":0}", "{\"icd\":0,\"flag\":0}", "{\"icd\":1,\"flag\":1}"));
   }
 
   @Test

@@ -16,7 +16,8 @@ public enum ReadAs {
   /** Levels of which numbers match by value. */
   CODE,
   /**
-   * Levels in a plan that does not say: as {@link #TEXT} in a text column, else as {@link #CODE}.
+   * Levels in a plan that does not say: as {@link #TEXT} in a text column or if listed as spelled,
+   * else as {@link #CODE}.
    */
   TYPED
 }

@@ -82,7 +82,11 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
                   ? typed(text)
                   : value instanceof BigDecimal decimal ? typed(decimal.toPlainString()) : value,
               into);
-      case TYPED -> addLevel(row, cell, value, into);
+      case TYPED -> {
+        // A column that was text then may hold only numbers now, and 250.10 is not 250.1.
+        String text = String.valueOf(row.text(cell));
+        addLevel(row, cell, isListed(text) ? text : value, into);
+      }
     }
   }
 
@@ -131,8 +135,12 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
     if (!text.endsWith(".0")) {
       return text;
     }
-    boolean own = bins == null ? !(value instanceof Double) : bins.binOf(text) < bins.missing() - 1;
+    boolean own = bins == null ? !(value instanceof Double) : isListed(text);
     return own ? text : withoutPointZero(text);
+  }
+
+  private boolean isListed(String level) {
+    return bins != null && bins.binOf(level) < bins.missing() - 1;
   }
 
   /** The value that the text would be in a column that held only its like. */
