@@ -1,8 +1,10 @@
 package io.quern.jobs.features.predict;
 
+import io.quern.core.judge.Drift;
 import io.quern.core.judge.Ranking;
 import io.quern.jobs.features.screen.ClassCharts;
 import io.quern.jobs.features.screen.Metric;
+import io.quern.jobs.features.screen.Verdict;
 import io.quern.jobs.report.Chart;
 import io.quern.jobs.report.Report;
 import io.quern.jobs.run.Texts;
@@ -22,10 +24,17 @@ public final class PredictReport {
   public static Report of(Appraisal found, String target) {
     Report report = new Report("Predictions of " + target);
     found.scores.forEach((metric, score) -> report.figure(metric.label, Metric.orDash(score)));
-    report.figure("Rows", found.rows).figure("Models", found.screen.models().size());
+    report.figure("Rows", found.rows);
     report.figure(
-        "Features with a large shift",
+        "Features drifted",
         found.shifts.stream().filter(shift -> shift.drift().isLarge()).count());
+    List<String> files = found.screen.files();
+    report.text(
+        "Model",
+        files.size() == 1
+            ? "The predictions are those of %s in the screen run.".formatted(files.get(0))
+            : "The predictions are the mean of those of the screen run's %d fold models."
+                .formatted(files.size()));
     drift(report, found.shifts);
     strangers(report, found.shifts);
     scores(report, found);
@@ -52,7 +61,9 @@ public final class PredictReport {
                     .map(shift -> shift.name() + (shift.isUsed() ? "" : " (not used)"))
                     .toList(),
                 Chart.Axis.linear("PSI"))
-            .bars("PSI", top.stream().mapToDouble(shift -> shift.drift().psi()).toArray()));
+            .bars("PSI", top.stream().mapToDouble(shift -> shift.drift().psi()).toArray())
+            // The line also keeps the axis from magnifying shifts that are all small.
+            .guide("Much", new double[][] {{Drift.LARGE, 0}, {Drift.LARGE, top.size() - 1}}));
   }
 
   private static void strangers(Report report, List<Shift> shifts) {
@@ -81,14 +92,14 @@ public final class PredictReport {
     }
     report.table(
         heading,
-        "As percentages of the rows. The models treat a level that was unseen, or too rare to be listed, as missing. Where no training row was missing, a missing number counts as zero.",
+        "Shares of the new rows, each beside that of the training rows. The models treat a level that was unseen, or too rare to be listed, as missing. Where no training row was missing, a missing number counts as zero.",
         List.of(
             "Feature",
             "Share of gain, %",
-            "Unseen levels",
-            "Unseen before",
-            "Missing",
-            "Missing before"),
+            "Unseen, %",
+            "In training, %",
+            "Missing, %",
+            "In training, %"),
         rows);
   }
 
@@ -99,8 +110,8 @@ public final class PredictReport {
     }
     report.table(
         "Scores",
-        "On the %s with a target. Rows that the models learned from flatter them."
-            .formatted(Texts.count(found.scoredRows, "row")),
+        "On the %s with a target.%s Rows that the models learned from flatter them."
+            .formatted(Texts.count(found.scoredRows, "row"), weighing(found)),
         List.of("Metric", "These rows", "Held out in screen"),
         found.scores.entrySet().stream()
             .map(
@@ -117,6 +128,15 @@ public final class PredictReport {
       ClassCharts.roc(report, ClassCharts.describe(classes, found.rankings.size()), rankings);
       ClassCharts.calibration(report, rankings);
     }
+  }
+
+  private static String weighing(Appraisal found) {
+    if (found.isWeighted()) {
+      return " Rows count by their weights.";
+    }
+    return Double.isNaN(found.screen.figure(Verdict.MEAN_WEIGHT))
+        ? ""
+        : " The input lacks screen's weights, so here each row counts once.";
   }
 
   private static Object percent(double share) {

@@ -82,7 +82,11 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
                   ? typed(text)
                   : value instanceof BigDecimal decimal ? typed(decimal.toPlainString()) : value,
               into);
-      case TYPED -> addLevel(row, cell, value, into);
+      case TYPED -> {
+        // A column that was text then may hold only numbers now, and 250.10 is not 250.1.
+        String text = String.valueOf(row.text(cell));
+        addLevel(row, cell, isListed(text) ? text : value, into);
+      }
     }
   }
 
@@ -91,24 +95,29 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
       return plain.doubleValue();
     } else if (value instanceof Boolean flag) {
       return flag ? 1 : 0;
-    } else if (Times.isTime(value)) {
+    } else if (!(value instanceof String) && Times.isTime(value)) {
       return Times.seconds(value) / (value instanceof LocalDate ? Times.SECONDS_IN_DAY : 1);
     }
     String text = value.toString();
     if (Spelling.isNumber(text)) {
       return Spelling.toDouble(text);
-    } else if (bins == null && Times.parse(text) != null) {
+    } else if (bins == null && Times.isTime(text)) {
       // The column's evidence will have it sampled again, as dates.
       return Double.NaN;
     }
+    // A plan that does not say how it reads has its dates and timestamps as numbers.
+    String advice =
+        Times.isTime(text)
+            ? "If the earlier run had dates or timestamps there, cast it to that type with --column."
+            : "If that means missing, name it with --missing.";
     throw row.bad(
-        "the numeric feature %s holds %s. If that means missing, name it with --missing."
-            .formatted(Texts.quote(feature.name()), Texts.quote(text)));
+        "the numeric feature %s holds %s. %s"
+            .formatted(Texts.quote(feature.name()), Texts.quote(text), advice));
   }
 
   private double toSeconds(TableRow row, Object value) {
-    Object time = value instanceof String text ? Times.parse(text) : value;
-    if (time == null || !Times.isTime(time)) {
+    double seconds = Times.seconds(value);
+    if (Double.isNaN(seconds)) {
       throw row.bad(
           "the feature %s holds dates such as 2024-01-31, but here %s. If that means missing, name it with --missing.%s"
               .formatted(
@@ -118,7 +127,7 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
                       ? " If these are no dates, name the column with --categorical."
                       : ""));
     }
-    return Times.seconds(time);
+    return seconds;
   }
 
   /** 3.0 is the level 3, unless it was a level of its own in a text column. */
@@ -126,8 +135,12 @@ record ValueReader(Feature feature, int number, Sentinels sentinels, @Nullable B
     if (!text.endsWith(".0")) {
       return text;
     }
-    boolean own = bins == null ? !(value instanceof Double) : bins.binOf(text) < bins.missing() - 1;
+    boolean own = bins == null ? !(value instanceof Double) : isListed(text);
     return own ? text : withoutPointZero(text);
+  }
+
+  private boolean isListed(String level) {
+    return bins != null && bins.binOf(level) < bins.missing() - 1;
   }
 
   /** The value that the text would be in a column that held only its like. */
