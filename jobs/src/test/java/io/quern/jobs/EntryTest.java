@@ -88,7 +88,7 @@ class EntryTest {
       assertThat(sorted(next.table("rows"))).hasSize(100).containsAll(kept);
     }
     assertThatThrownBy(() -> Quern.run("encode", visits(2), Map.of("vocab", first)))
-        .hasMessage("--vocab: the result is of split, not of vocab.");
+        .hasMessage("--vocab: the result is of split, not of vocab or bpe.");
   }
 
   @Test
@@ -239,7 +239,7 @@ class EntryTest {
     assertThatThrownBy(() -> Quern.run("split", visits(9), Map.of("output", "x")))
         .hasMessageContaining("Publish the result");
     assertThatThrownBy(() -> Quern.run("encode", visits(9), Map.of()))
-        .hasMessage("Give --vocab DIR.");
+        .hasMessage("Give --vocab PATH.");
     assertThatThrownBy(() -> VocabOptions.builder().option("min-count", -1))
         .hasMessage("--min-count must not be negative, and is -1.");
   }
