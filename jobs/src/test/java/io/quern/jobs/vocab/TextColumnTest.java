@@ -69,10 +69,22 @@ class TextColumnTest {
     assertThat(
             table(folder.resolve("ids"), "tokens").selectExpr("sum(size(ids))").first().getLong(0))
         .isEqualTo(5);
-    run("bpe", reading, "--vocab-size", 258, "--output", folder.resolve("bpe")).succeeds();
+    run("bpe", reading, "--size", 258, "--output", folder.resolve("bpe")).succeeds();
     for (String output : List.of("words", "ids", "bpe")) {
       assertThat(summary(folder.resolve(output)).get("records_without_text").asInt()).isEqualTo(1);
     }
+  }
+
+  @Test
+  void followsArraysAndMapsInsideEachOther() {
+    Path input = folder.resolve("pages");
+    spark()
+        .sql("select array(array(map('words', array(array('a b'), array('a', null))))) as pages")
+        .write()
+        .parquet(input.toString());
+    run(vocab(input, "pages")).fails(2, "'pages.words'");
+    run(vocab(input, "pages.words")).succeeds();
+    assertThat(words()).containsExactly("a 2", "b 1");
   }
 
   @Test

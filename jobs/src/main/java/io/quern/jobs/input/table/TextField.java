@@ -1,5 +1,6 @@
 package io.quern.jobs.input.table;
 
+import java.util.function.Consumer;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -42,19 +43,10 @@ public record TextField(String column, List<String> keys) implements Serializabl
     while (!table.has(column) && column.contains(".")) {
       column = StringUtils.substringBeforeLast(column, ".");
     }
-    TextField field =
-        column.equals(name) || !table.has(column)
-            ? new TextField(table.column(name), List.of())
-            : new TextField(
-                table.column(column),
-                List.of(name.substring(column.length() + 1).split("\\.", -1)));
-    String type = table.type(field.column).catalogString();
-    if (type.matches(".*(array<(array|map)<|map<\\w+,(array|map)<).*")) {
-      throw JobFailure.usage(
-          "The column %s holds %s. Take the text out of it with --column and flatten()."
-              .formatted(Texts.quote(field.column), type));
-    }
-    return field;
+    return column.equals(name) || !table.has(column)
+        ? new TextField(table.column(name), List.of())
+        : new TextField(
+            table.column(column), List.of(name.substring(column.length() + 1).split("\\.", -1)));
   }
 
   /** The text of a row whose first cell is the column, or null if it has none. */
@@ -85,6 +77,8 @@ public record TextField(String column, List<String> keys) implements Serializabl
     Map<?, ?> fields = fields(value);
     if (value instanceof List<?> items) {
       items.forEach(item -> collect(item, depth, strings));
+    } else if (value instanceof scala.collection.Seq<?> items) {
+      each(items, item -> collect(item, depth, strings));
     } else if (value instanceof byte[]) {
       throw JobFailure.usage("%s holds binary, not text.".formatted(Texts.quote(toString())));
     } else if (fields != null && depth == keys.size()) {
@@ -114,20 +108,26 @@ public record TextField(String column, List<String> keys) implements Serializabl
   }
 
   private static @Nullable Map<?, ?> fields(@Nullable Object value) {
-    if (!(value instanceof Row struct)) {
-      return value instanceof Map<?, ?> map ? map : null;
+    if (value instanceof Row struct) {
+      Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+      String[] names = struct.schema().fieldNames();
+      for (int i = 0; i < names.length; i++) {
+        fields.put(names[i], struct.get(i));
+      }
+      return fields;
+    } else if (value instanceof scala.collection.Map<?, ?> map) {
+      Map<Object, @Nullable Object> fields = new LinkedHashMap<>();
+      each(map, entry -> fields.put(entry._1(), entry._2()));
+      return fields;
     }
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    StructField[] parts = struct.schema().fields();
-    for (int i = 0; i < parts.length; i++) {
-      DataType type = struct.isNullAt(i) ? DataTypes.NullType : parts[i].dataType();
-      fields.put(
-          parts[i].name(),
-          type instanceof ArrayType
-              ? struct.getList(i)
-              : type instanceof MapType ? struct.getJavaMap(i) : struct.get(i));
+    return value instanceof Map<?, ?> map ? map : null;
+  }
+
+  /** Spark's inner values are Scala's, whose converters differ between 2.12 and 2.13. */
+  private static <T> void each(scala.collection.Iterable<T> items, Consumer<T> action) {
+    for (scala.collection.Iterator<T> all = items.iterator(); all.hasNext(); ) {
+      action.accept(all.next());
     }
-    return fields;
   }
 
   @Override
