@@ -1,5 +1,6 @@
 package io.quern.jobs.input.text;
 
+import io.quern.jobs.input.table.ColumnNames;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Delimited records under their file's own header. Only wanted cells become strings. */
 final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements RecordReader {
+  private static final String UNNAMED_INDEX = ColumnNames.numbered(0);
+
   private final Storage storage;
   private final Piece piece;
   private final ReadOptions options;
@@ -188,6 +191,9 @@ final class CsvRecords extends CsvCallbackHandler<@Nullable Object[]> implements
 
   private boolean spellsName(int field, char[] buffer, int from, int to) {
     String name = header.names().get(field);
+    if (from == to) { // The header leaves the index of pandas unnamed.
+      return field == 0 && name.equals(UNNAMED_INDEX);
+    }
     return name.length() == to - from && name.equals(new String(buffer, from, to - from));
   }
 

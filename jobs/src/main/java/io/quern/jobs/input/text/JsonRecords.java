@@ -57,7 +57,7 @@ final class JsonRecords implements RecordReader {
       } catch (JsonProcessingException e) {
         if (!options.skipInvalid()) {
           throw lines.bad(
-              "this is not one JSON object (%s). JSON Lines has a whole object on each line; mend or remove it (vocab and encode have --skip-invalid)."
+              "this is not one JSON object (%s). JSON Lines has a whole object on each line; mend or remove it (vocab, bpe and encode have --skip-invalid)."
                   .formatted(
                       StringUtils.substringBefore(e.getOriginalMessage(), " (")
                           .replaceAll("\\p{Cc}", " ")));
