@@ -83,11 +83,14 @@ class CopiedValuesTest {
       rows.sort(Comparator.comparing(row -> row.<Long>getAs("n")));
       assertThat(rows).hasSize(ROWS);
       for (int column = 0; column < COLUMNS; column++) {
+        // Beside negative quantities a plus is a sign, and no part of the value.
+        boolean signed =
+            Arrays.stream(cells[column]).anyMatch(cell -> cell.matches("-(?!(1|9+)$).*"));
         for (int row = 0; row < ROWS; row++) {
           String cell = cells[column][row];
           Object copy = rows.get(row).getAs("c" + column);
           boolean warned = warnings.contains("'c" + column + "'");
-          assertThat(isSame(cell, copy) || warned)
+          assertThat(isSame(cell, copy, signed) || warned)
               .as("seed %d: %s became %s", seed, cell, copy)
               .isTrue();
         }
@@ -95,9 +98,9 @@ class CopiedValuesTest {
     }
   }
 
-  private static boolean isSame(String cell, @Nullable Object copy) {
+  private static boolean isSame(String cell, @Nullable Object copy, boolean signed) {
     if (copy instanceof Number) {
-      return cell.matches("-?(0|[1-9]\\d*)([.eE].*)?")
+      return cell.matches((signed ? "[-+]?" : "-?") + "(0|[1-9]\\d*)([.eE].*)?")
           && new BigDecimal(cell).compareTo(new BigDecimal(copy.toString())) == 0;
     }
     return cell.equals(Objects.toString(copy, ""));
@@ -149,7 +152,7 @@ class CopiedValuesTest {
             """
             price,numpy,sign,change,count,icd,phone,big
             1.50,1.000000000000000056e-01,+1,+12345678,3,250.1,+4915100000000,9007199254740993
-            12.25,0.10000000000000001,-1,-5,3.0,250.10,+4915100000001,1.5
+            12.25,0.10000000000000001,-1,-5,3.0,250.10,-1,1.5
             """);
     Opened copy = Opened.of(file, Map.of()).forCopy();
     assertThat(

@@ -1,5 +1,6 @@
 package io.quern.jobs.input.text;
 
+import java.util.Set;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.quern.jobs.input.table.Spelling;
 import java.io.Serializable;
@@ -22,6 +23,9 @@ final class Digits implements Serializable {
   // Codes, versions and amounts of money have short fractions, and measurements often long ones.
   private static final int SHORT_FRACTION = 4;
 
+  // They stand for "none" among codes too, so they do not show that a column holds quantities.
+  private static final Set<String> SENTINELS = Set.of("-1", "-9", "-99", "-999", "-9999");
+
   private boolean beyondDouble;
   private boolean phone;
   private boolean negative;
@@ -32,9 +36,9 @@ final class Digits implements Serializable {
 
   void addInteger(String text) {
     char first = text.charAt(0);
-    negative |= first == '-';
+    negative = negative || (first == '-' && !SENTINELS.contains(text));
     phone |= first == '+' && text.length() >= SHORTEST_PHONE;
-    beyondDouble = beyondDouble || (text.length() > SAFE_DIGITS && !survives(text));
+    beyondDouble = beyondDouble || (text.length() > SAFE_DIGITS && !survives(text, false));
   }
 
   void addDecimal(String text) {
@@ -49,14 +53,16 @@ final class Digits implements Serializable {
       shortestFraction = Math.min(shortestFraction, tail);
       longestFraction = Math.max(longestFraction, tail);
       endsInZero |= tail > 1 && text.charAt(last) == '0';
-      int limit = tail <= SHORT_FRACTION ? SAFE_DIGITS : PRINTED_DIGITS;
-      beyondDouble = beyondDouble || (last > limit && digits(text) > limit && !survives(text));
+      boolean printed = tail > SHORT_FRACTION;
+      int limit = printed ? PRINTED_DIGITS : SAFE_DIGITS;
+      beyondDouble =
+          beyondDouble || (last > limit && digits(text) > limit && !survives(text, printed));
     } else if (tail > 0) { // Else it is an infinity.
       exponent = true;
       beyondDouble =
           beyondDouble
               || ((tail > SAFE_EXPONENT_DIGITS || digits(text) - tail > PRINTED_DIGITS)
-                  && !survives(text));
+                  && !survives(text, true));
     }
   }
 
@@ -98,8 +104,13 @@ final class Digits implements Serializable {
     return count;
   }
 
-  /** Whether the nearest double prints as this number, at its shortest or to as many digits. */
-  private static boolean survives(String text) {
+  /**
+   * Whether the nearest double is this number, or prints as it at its shortest.
+   *
+   * @param printed whether a program may have printed it from a double, so that it is enough to
+   *     agree to as many digits. Cents must not round.
+   */
+  private static boolean survives(String text, boolean printed) {
     double value = Spelling.toDouble(text);
     if (value == 0 || Double.isInfinite(value)) {
       return text.matches("[-+0.,]*+([eE].*)?");
@@ -108,7 +119,7 @@ final class Digits implements Serializable {
     }
     BigDecimal spelled = new BigDecimal(text.replace(',', '.'));
     BigDecimal error = new BigDecimal(value).subtract(spelled).abs();
-    return error.add(error).compareTo(spelled.ulp()) <= 0
+    return error.add(error).compareTo(printed ? spelled.ulp() : BigDecimal.ZERO) <= 0
         || new BigDecimal(NumberOutput.toString(value, true)).compareTo(spelled) == 0;
   }
 }
