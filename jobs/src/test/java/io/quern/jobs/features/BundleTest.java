@@ -110,13 +110,16 @@ class BundleTest {
         "$1,%03d.50 | amounts",
         "1 %03d € | amounts",
         "1,%03d | amounts",
+        "$-%d | amounts",
+        "(%d.5) | amounts",
+        "−%d.5 | amounts",
         "0%d | holds numbers",
         "P%d |",
         "2026-01-01 00:%02d |"
       })
   void numbersThatAreReadAsCategoriesAreWarnedOf(String form, String warning) {
     String cells =
-        IntStream.range(0, 60)
+        IntStream.range(0, 30)
             .mapToObj(n -> n + ",\"" + form.formatted(n) + "\"\n")
             .collect(Collectors.joining());
     Path input = file("amounts.csv", "a,b\n" + cells);

@@ -15,9 +15,12 @@ final class ColumnDoubts {
   /** Fewer distinct values than this say little about a column. */
   private static final int MANY = 50;
 
-  /** Such as 12 kg, 45% or $1,200.50. */
+  /** The same, in a table so short that hardly any value repeats. */
+  private static final int MANY_IF_DISTINCT = 20;
+
+  /** Such as 12 kg, 45%, $-1,200.50, (3.5), or a number with the typographic minus. */
   private static final Pattern AMOUNT =
-      Pattern.compile("[-+]?\\p{Sc}?\\h?\\d[\\d.,'\\h]*+\\D{0,12}");
+      Pattern.compile("[-+\u2212(]?\\p{Sc}?\\h?[-+\u2212]?\\d[\\d.,'\\h]*+\\D{0,12}");
 
   /** What pandas and R call the row numbers that they wrote, once they have read them back. */
   private static final Pattern INDEX_NAME =
@@ -55,15 +58,18 @@ final class ColumnDoubts {
       return;
     }
     boolean warned =
-        feature.categorical() && checkLevels(feature.name(), finder.categorical(number).levels());
+        feature.categorical()
+            && checkLevels(feature.name(), finder.categorical(number).levels(), spread);
     if (!warned && looksLikeId(feature, spread)) {
       ids.add(feature);
     }
   }
 
   /** Returns whether it warned. */
-  private boolean checkLevels(String column, List<String> levels) {
+  private boolean checkLevels(String column, List<String> levels, Spread spread) {
     String name = Texts.quote(column);
+    boolean varied =
+        levels.size() > (spread.distinctShare() > ColumnEvidence.MOSTLY ? MANY_IF_DISTINCT : MANY);
     if (areMostly(levels, Times::isLocalDate)) {
       // The advice is pasted into a shell, so it holds only a name that needs no quotes.
       String word = column.matches("[A-Za-z_]\\w*") ? column : "NAME";
@@ -71,11 +77,11 @@ final class ColumnDoubts {
           ("%s seems to hold dates, but not in the form 2024-01-31, so it is read as categories. Convert it, as in"
                   + " --column \"%s=to_date(%s, 'd/M/yyyy')\", or name it with --categorical.")
               .formatted(name, word, word));
-    } else if (levels.size() > MANY && areMostly(levels, Spelling::isNumber)) {
+    } else if (varied && areMostly(levels, Spelling::isNumber)) {
       context.warn(
           "%s is text, so it is read as categories, but it holds numbers. Name it with --numeric or --categorical."
               .formatted(name));
-    } else if (levels.size() > MANY && areMostly(levels, AMOUNT.asMatchPredicate())) {
+    } else if (varied && areMostly(levels, AMOUNT.asMatchPredicate())) {
       context.warn(
           "%s is read as categories, but it seems to hold amounts with units or separators. Store plain numbers, or name it with --categorical."
               .formatted(name));
