@@ -125,6 +125,13 @@ class ScreenFoldsTest extends FeaturesTestBase {
         .contains("--split");
   }
 
+  @Test
+  void aLibsvmFeatureNamedFoldIsNoFoldColumn() {
+    Path input = file(".svm", "0 1:1\n1 2:1\n".repeat(20));
+    Path output = job("screen --folds 2 --input", input, "--feature-names", file(".txt", "a\nfold\n"));
+    assertThat(warnings(output)).doesNotContain("--fold-column");
+  }
+
   private Path parts(String... names) {
     return csv("x,y,part", 300, row -> signal() + "," + names[row % names.length]);
   }

@@ -34,7 +34,9 @@ public final class Cautions {
 
   public static void ofRows(JobContext context, TrainingData data) {
     RowLabels labels = data.labels();
-    if (labels.columns.fold == null && data.layout().names().contains("fold")) {
+    // By column, since a LIBSVM feature of that name is a word, and cannot give the folds.
+    if (labels.columns.fold == null
+        && data.layout().features().stream().anyMatch(feature -> "fold".equals(feature.column()))) {
       context.warn(
           "The column 'fold' is taken as a feature. To score on those folds, add --fold-column fold.");
     }
