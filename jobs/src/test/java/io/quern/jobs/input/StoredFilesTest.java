@@ -7,6 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,6 +89,7 @@ class StoredFilesTest {
         foreign(
             "t.parquet",
             "optional int64 at (TIME(MICROS,false)); optional fixed_len_byte_array(2) h (FLOAT16);"
+                + " optional binary wide (DECIMAL(50,2));"
                 + " optional binary s (STRING); optional int32 u (INTEGER(8,false));"
                 + " optional group l (LIST) { repeated group list { optional double element; } }",
             row ->
@@ -100,7 +106,7 @@ class StoredFilesTest {
     assertThatThrownBy(() -> Opened.of(file, Map.of("where", "at is null")))
         .hasMessageContaining("'at'");
     assertThat(
-            Opened.of(file, Map.of("column", List.of("at=NULL", "h=NULL")))
+            Opened.of(file, Map.of("column", List.of("at=NULL", "h=NULL", "wide=NULL")))
                 .forCopy()
                 .rows("s", "h"))
         .containsExactly("x|null");
@@ -159,6 +165,65 @@ class StoredFilesTest {
     assertThatThrownBy(() -> both.rows("big")).hasMessageContainingAll("'big'", "bigint", "double");
     assertThatThrownBy(() -> both.rows("code"))
         .hasMessageContainingAll("'code'", "string", "bigint");
+  }
+
+  @Test
+  void decimalsAreWidenedOnlyIfAllDigitsFit() {
+    parquet("t/a", "cast(1 as decimal(38,0)) as wide", "cast(1 as decimal(9,0)) as narrow");
+    Opened both =
+        open(
+            parquet(
+                "t/b", "cast(0.25 as decimal(38,18)) as wide", "cast(0.25 as decimal(3,2)) narrow"));
+    assertThat(both.rows("narrow")).containsExactly("1.00", "1.00", "0.25", "0.25");
+    assertThatThrownBy(() -> both.rows("wide")).hasMessageContaining("decimal(38,18)");
+  }
+
+  @Test
+  void foldersAreColumnsWhereverTheyStand() {
+    for (String part : List.of("site=1/raw/day=1", "site=2/raw/day=2", "test/site=3/day=3")) {
+      parquet("t/" + part, "'x' as note");
+    }
+    assertThat(open(folder.resolve("t")).rows("site", "day"))
+        .containsExactly("1|1", "1|1", "2|2", "2|2", "3|3", "3|3");
+  }
+
+  @Test
+  void aFolderMayRepeatAColumnButNotReplaceItsValues() {
+    parquet(
+        "t/month=01/day=2024-01-02/y=z/id=0",
+        "1 as month",
+        "timestamp'2024-01-02' as day",
+        "'a' as Y",
+        "id");
+    Opened opened = open(folder.resolve("t"));
+    assertThat(opened.rows("month", "day")).containsOnly("01|2024-01-02");
+    assertThatThrownBy(() -> opened.rows("Y")).hasMessageContaining("'a' in a row but 'z'");
+    assertThatThrownBy(() -> opened.rows("id")).hasMessageContaining("'1' in a row but '0'");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"snappy,header", "snappy,page", "zstd,page", "gzip,page", "snappy,footer"})
+  void damageIsBadInput(String codec, String where) throws IOException {
+    Path written = folder.resolve("written");
+    spark()
+        .range(0, 100, 1, 1)
+        .selectExpr("repeat(string(id), 50) as text")
+        .write()
+        .option("compression", codec)
+        .parquet(written.toString());
+    byte[] bytes;
+    try (Stream<Path> files = Files.list(written)) {
+      bytes =
+          Files.readAllBytes(
+              files.filter(file -> file.toString().endsWith(".parquet")).findAny().orElseThrow());
+    }
+    int tail = bytes.length - 8;
+    int footer = tail - ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(tail);
+    int from = Map.of("header", 4, "page", 32, "footer", footer).getOrDefault(where, 0);
+    Arrays.fill(bytes, from, from + 40, (byte) -1);
+    Path file = write(folder.resolve("t.parquet"), bytes);
+    run("vocab", "--input", file, "--text-column", "text", "--output", folder.resolve("o"))
+        .fails(3, "t.parquet", "damaged");
   }
 
   @Test

@@ -63,13 +63,19 @@ public record InputFile(Path path, String name, long size, long modified) implem
     return SparkEnv.get() != null && !SparkEnv.get().executorId().equals("driver");
   }
 
-  /** The folder that {@link #name} is relative to. */
-  public Path root() {
-    Path root = path.getParent();
-    for (int i = name.indexOf('/'); i >= 0; i = name.indexOf('/', i + 1)) {
-      root = root.getParent();
+  /**
+   * The folder above the last run of {@code name=value} folders, which is as far up as Spark finds
+   * columns. Without such folders, the one that {@link #name} is relative to.
+   */
+  public Path partitionBase() {
+    String[] parts = name.split("/", -1);
+    Path base = path.getParent();
+    boolean inRun = false;
+    for (int i = parts.length - 2; i >= 0 && (!inRun || parts[i].indexOf('=') > 0); i--) {
+      inRun = parts[i].indexOf('=') > 0;
+      base = base.getParent();
     }
-    return root;
+    return base;
   }
 
   /** The columns that {@code name=value} folders give; a null value is "". */

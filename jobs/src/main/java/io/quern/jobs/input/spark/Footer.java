@@ -1,5 +1,6 @@
 package io.quern.jobs.input.spark;
 
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Pieces;
 import io.quern.jobs.input.table.ColumnNames;
@@ -35,7 +36,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** What the footers say of Parquet files that have one schema and lie under one root. */
+/** What the footers say of Parquet files that have one schema and lie under one base folder. */
 final class Footer implements Serializable {
   private static final long serialVersionUID = 1;
   private static final long LARGEST_EXACT = 1L << 53;
@@ -85,12 +86,13 @@ final class Footer implements Serializable {
     try (ParquetFileReader reader =
         ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), storage.configuration()))) {
       return reader.getFooter();
-    } catch (IOException e) {
-      file.openStored(storage).close(); // It explains a file that cannot be opened.
-      throw e;
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
+      if (e instanceof IOException && !SparkFaults.isParquetDamage(e)) {
+        file.openStored(storage).close(); // It explains a file that cannot be opened.
+        throw e;
+      }
       throw JobFailure.badInput(
-          "%s cannot be read as Parquet: it is truncated, of another format, or has a type that this Spark does not know, such as float16 on Spark 3.5 (%s)."
+          "%s cannot be read as Parquet: it is truncated, damaged or of another format, has no columns, or has a type that this Spark does not know, such as float16 on Spark 3.5 (%s)."
               .formatted(file, StringUtils.abbreviate(String.valueOf(e.getMessage()), 200)));
     }
   }
@@ -98,7 +100,7 @@ final class Footer implements Serializable {
   private Footer(InputFile file, ParquetMetadata metadata) {
     MessageType schema = metadata.getFileMetaData().getSchema();
     files.add(file);
-    kind = file.root() + "\n" + file.folderColumns().keySet() + schema;
+    kind = file.partitionBase() + "\n" + file.folderColumns().keySet() + schema;
     List<StructField> fields = new ArrayList<>();
     for (Type column : schema.getFields()) {
       if (ParquetTypes.isNanos(column)) {
@@ -111,7 +113,7 @@ final class Footer implements Serializable {
       if (odd.isPresent()) {
         unreadable.put(
             column.getName(),
-            "%s: the column %s holds %s, which Spark cannot read. Store it as float32, text or microseconds."
+            "%s: the column %s holds %s, which Spark cannot read. Store it as float32, float64, text or microseconds."
                 .formatted(
                     file, Texts.quote(column.getName()), odd.get().getLogicalTypeAnnotation()));
       } else {
@@ -144,6 +146,9 @@ final class Footer implements Serializable {
         beyondDouble.add(ColumnNames.key(column));
       }
     }
+    if (values != null && values.hasNonNullValue()) {
+      file.folderColumns().forEach((name, folder) -> noteClash(file, column, values, name, folder));
+    }
     if (!canExpand(chunk.getCodec())) {
       unreadable.putIfAbsent(
           column,
@@ -151,6 +156,34 @@ final class Footer implements Serializable {
               .formatted(
                   file, Texts.quote(column), chunk.getCodec().name().toLowerCase(Locale.ROOT)));
     }
+  }
+
+  /** Spark takes a folder's value in place of the file's own, whatever that is. */
+  private void noteClash(
+      InputFile file, String column, Statistics<?> values, String name, String folder) {
+    if (!ColumnNames.key(name).equals(ColumnNames.key(column))) {
+      return;
+    }
+    // Writers spell a timestamp in many ways, so it is enough that there is only one.
+    String expected =
+        values.type().getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation
+            ? values.minAsString()
+            : folder;
+    for (String own : List.of(values.minAsString(), values.maxAsString())) {
+      if (!isSameValue(own, expected)) {
+        unreadable.putIfAbsent(
+            column,
+            "%s: the column %s is %s in a row but %s in the folder's name. Rename the column or the folder."
+                .formatted(file, Texts.quote(column), Texts.quote(own), Texts.quote(folder)));
+      }
+    }
+  }
+
+  private static boolean isSameValue(String one, String other) {
+    return one.equalsIgnoreCase(other)
+        || (Spelling.isNumber(one)
+            && Spelling.isNumber(other)
+            && Spelling.toDouble(one) == Spelling.toDouble(other));
   }
 
   private static boolean canExpand(CompressionCodecName codec) {

@@ -43,10 +43,16 @@ final class ParquetTypes {
   /** The first part of a column that Spark cannot read. */
   static Optional<Type> unreadable(Type type) {
     return type.isPrimitive()
-        ? Optional.of(type).filter(leaf -> ODD.matcher(annotation(leaf)).matches())
+        ? Optional.of(type).filter(ParquetTypes::isOdd)
         : type.asGroupType().getFields().stream()
             .flatMap(part -> unreadable(part).stream())
             .findFirst();
+  }
+
+  private static boolean isOdd(Type leaf) {
+    return leaf.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
+        ? decimal.getPrecision() > DecimalType.MAX_PRECISION()
+        : ODD.matcher(annotation(leaf)).matches();
   }
 
   /** Nanoseconds are a bigint. */
@@ -81,8 +87,7 @@ final class ParquetTypes {
 
   private static DataType primitive(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    if (logical instanceof DecimalLogicalTypeAnnotation decimal
-        && decimal.getPrecision() <= DecimalType.MAX_PRECISION()) {
+    if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
       return DataTypes.createDecimalType(decimal.getPrecision(), decimal.getScale());
     } else if (logical instanceof DateLogicalTypeAnnotation) {
       return DataTypes.DateType;

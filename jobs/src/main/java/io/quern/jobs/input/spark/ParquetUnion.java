@@ -50,6 +50,7 @@ import org.jspecify.annotations.Nullable;
 final class ParquetUnion {
   private static final int NANOS_A_MICRO = 1000;
   private static final int DIGITS_OF_DOUBLE = 15;
+  private static final int DIGITS_OF_LONG = 20;
 
   /** The files of one kind, and their columns by key. */
   private record Part(Footer footer, Dataset<Row> rows, Map<String, StructField> columns) {
@@ -67,12 +68,14 @@ final class ParquetUnion {
 
   final Dataset<Row> rows;
 
+  private final JobContext context;
   private final List<Part> parts = new ArrayList<>();
   private final Map<String, DataType> typeOfBlank = new HashMap<>();
   private final Set<String> unread = new HashSet<>();
 
   ParquetUnion(JobContext context, List<InputFile> files) {
-    Footer.of(context, files).forEach(footer -> parts.add(open(context.sql(), footer)));
+    this.context = context;
+    Footer.of(context, files).forEach(footer -> parts.add(open(footer)));
     Map<String, String> names = new LinkedHashMap<>();
     parts.forEach(
         part -> part.columns.forEach((key, field) -> names.putIfAbsent(key, field.name())));
@@ -80,10 +83,11 @@ final class ParquetUnion {
     rows = parts.stream().map(this::aligned).reduce((a, b) -> a.unionByName(b, true)).orElseThrow();
   }
 
-  private Part open(SparkSession session, Footer footer) {
-    DataFrameReader reader = session.read();
-    if (!footer.files.get(0).folderColumns().isEmpty()) {
-      reader = reader.option("basePath", footer.files.get(0).root().toString());
+  private Part open(Footer footer) {
+    InputFile first = footer.files.get(0);
+    DataFrameReader reader = context.sql().read();
+    if (!first.folderColumns().isEmpty()) {
+      reader = reader.option("basePath", first.partitionBase().toString());
     }
     if (footer.readable != null) {
       reader = reader.schema(footer.readable);
@@ -94,6 +98,15 @@ final class ParquetUnion {
                 .map(file -> Globs.escape(file.path().toString()))
                 .toArray(String[]::new));
     Map<String, Column> changed = new LinkedHashMap<>();
+    // Spark does not see the folders above the base, which all these files share.
+    first
+        .folderColumns()
+        .forEach(
+            (name, value) -> {
+              if (Arrays.stream(stored.columns()).noneMatch(name::equalsIgnoreCase)) {
+                changed.put(name, lit(value.isEmpty() ? null : value).cast(DataTypes.StringType));
+              }
+            });
     footer.nanos.forEach((name, instant) -> changed.put(name, toMicros(stored, name, instant)));
     footer.unreadable.forEach(
         (name, why) -> {
@@ -113,10 +126,13 @@ final class ParquetUnion {
     String lost =
         "The copy of %s holds microseconds, and loses the nanoseconds that some rows have."
             .formatted(Texts.quote(name));
-    addLoss(
-        name,
-        null,
-        () -> stored.where(rest.notEqual(0)).isEmpty() ? Optional.empty() : Optional.of(lost));
+    Runnable warnOfLoss =
+        () -> {
+          if (!context.warnings().contains(lost) && !stored.where(rest.notEqual(0)).isEmpty()) {
+            context.warn(lost);
+          }
+        };
+    flaws.merge(ColumnNames.key(name), new ColumnFlaw(null, warnOfLoss), ColumnFlaw::and);
     Column time = timestamp_micros(call_function("div", nanos.minus(rest), lit(NANOS_A_MICRO)));
     return instant ? time : time.cast(DataTypes.TimestampNTZType);
   }
@@ -146,10 +162,12 @@ final class ParquetUnion {
         String lacks =
             "%s lacks %s, which %s has."
                 .formatted(part.file(), Texts.quote(name), having.get(0).file());
-        addLoss(
-            name,
-            lacks + " All files need the columns that a job uses; choose files with --include.",
-            () -> Optional.of(lacks + " Its rows have no value there."));
+        flaws.merge(
+            key,
+            new ColumnFlaw(
+                lacks + " All files need the columns that a job uses; choose files with --include.",
+                () -> context.warn(lacks + " Its rows have no value there.")),
+            ColumnFlaw::and);
         return;
       }
     }
@@ -172,6 +190,10 @@ final class ParquetUnion {
       return one instanceof DecimalType decimal
           ? decimal.precision() <= DIGITS_OF_DOUBLE
           : !(one instanceof LongType && beyondDouble);
+    } else if (one instanceof DecimalType decimal && other instanceof NumericType) {
+      // Where whole digits and decimals do not both fit, Spark rounds or overflows.
+      int whole = other instanceof DecimalType b ? b.precision() - b.scale() : DIGITS_OF_LONG;
+      return whole + decimal.scale() <= DecimalType.MAX_PRECISION();
     }
     return (one instanceof NumericType && other instanceof NumericType)
         || (isTime(one) && isTime(other));
@@ -212,15 +234,5 @@ final class ParquetUnion {
     if (unread.add(key)) {
       flaws.put(key, ColumnFlaw.unreadable(why));
     }
-  }
-
-  private void addLoss(String name, @Nullable String refusal, Supplier<Optional<String>> loss) {
-    flaws.merge(
-        ColumnNames.key(name),
-        new ColumnFlaw(refusal, loss),
-        (earlier, later) -> {
-          Supplier<Optional<String>> first = earlier.loss();
-          return first == null ? earlier : new ColumnFlaw(refusal, () -> first.get().or(loss));
-        });
   }
 }

@@ -1,5 +1,7 @@
 package io.quern.jobs.input.spark;
 
+import java.util.Arrays;
+import java.util.regex.Pattern;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Query;
 import io.quern.jobs.run.JobFailure;
@@ -21,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what Spark throws about a user's SQL or files into plain failures. */
 public final class SparkFaults {
+  private static final String PARQUET = "org.apache.parquet.";
+  private static final Pattern DECODER =
+      Pattern.compile(
+          "shaded\\.parquet\\..*\\.protocol\\.|org\\.apache\\.parquet\\.format\\.|org\\.xerial\\.snappy\\."
+              + "|com\\.github\\.luben\\.|io\\.airlift\\.|org\\.apache\\.hadoop\\.io\\.compress\\.|java\\.util\\.zip\\.");
+
   private SparkFaults() {}
 
   /** For building a query, which Spark may refuse. */
@@ -34,7 +42,7 @@ public final class SparkFaults {
       }
       boolean refused =
           e instanceof AnalysisException
-              || (e instanceof SparkException && !(cause instanceof IOException));
+              || (e instanceof SparkThrowable && !(cause instanceof IOException));
       if (!refused) {
         throw e;
       }
@@ -54,7 +62,7 @@ public final class SparkFaults {
             && String.valueOf(cause.getMessage()).contains("file:/")
             && InputFile.onRemoteExecutor()) {
           throw JobFailure.badInput(firstLine(cause) + InputFile.NOT_SHARED);
-        } else if (cause instanceof ParquetDecodingException && !hasFailedRead(cause)) {
+        } else if (isParquetDamage(cause)) {
           throw JobFailure.badInput(
               "A Parquet file is damaged: %s Copy it again.".formatted(firstLine(e)));
         } else if (query.hasSql()
@@ -75,9 +83,16 @@ public final class SparkFaults {
             part -> Tasks.until(() -> running(query, () -> part.hasNext() ? part.next() : null)));
   }
 
-  /** A retry may cure that. */
-  private static boolean hasFailedRead(Throwable thrown) {
-    return ExceptionUtils.indexOfType(thrown, IOException.class) >= 0;
+  /** Whether Parquet's bytes arrived and made no sense. A failed read is left to a retry. */
+  static boolean isParquetDamage(Throwable thrown) {
+    if (thrown instanceof ParquetDecodingException
+        && ExceptionUtils.indexOfType(thrown, IOException.class) < 0) {
+      return true;
+    }
+    // Decoders report damage as an IOException too, so only the thrower tells the two apart.
+    StackTraceElement[] frames = ExceptionUtils.getRootCause(thrown).getStackTrace();
+    return Arrays.stream(frames).anyMatch(frame -> frame.getClassName().startsWith(PARQUET))
+        && DECODER.matcher(frames[0].getClassName()).lookingAt();
   }
 
   private static String firstLine(Throwable thrown) {

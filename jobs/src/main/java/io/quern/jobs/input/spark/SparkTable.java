@@ -39,16 +39,23 @@ final class SparkTable extends Table {
   private final Dataset<Row> rows;
   private final @Nullable FileOrder order;
   private final ReadOptions options;
-  private @Nullable JobContext context;
-  private Map<String, ColumnFlaw> flaws = Map.of();
+  private final Map<String, ColumnFlaw> flaws;
   private @Nullable Map<FileOrder.Block, FileOrder.Start> starts;
 
-  /** Without an order, rows are numbered in partition order. */
-  SparkTable(Dataset<Row> marked, @Nullable FileOrder order, ReadOptions options) {
+  /**
+   * @param order without one, rows are numbered in partition order
+   * @param flaws by the key of the column
+   */
+  SparkTable(
+      Dataset<Row> marked,
+      @Nullable FileOrder order,
+      ReadOptions options,
+      Map<String, ColumnFlaw> flaws) {
     this.marked = marked;
     this.rows = FileOrder.withoutMarks(marked);
     this.order = order;
     this.options = options;
+    this.flaws = flaws;
     Set<String> keys = new HashSet<>();
     for (String name : rows.columns()) {
       if (!keys.add(ColumnNames.key(name))) {
@@ -65,32 +72,25 @@ final class SparkTable extends Table {
 
   @Override
   public Table forCopy(Collection<String> columns) {
-    if (context == null || flaws.isEmpty()) {
+    if (flaws.isEmpty()) {
       return this;
     }
     Map<String, ColumnFlaw> others = new HashMap<>(flaws);
     for (String column : columns) {
       ColumnFlaw flaw = others.remove(ColumnNames.key(column));
       if (flaw != null) {
-        flaw.checkCopy(context);
+        flaw.copyCheck().run();
       }
     }
-    return withFlaws(context, others);
-  }
-
-  /** The same table, with what is wrong with its columns by their keys. */
-  SparkTable withFlaws(JobContext toWarn, Map<String, ColumnFlaw> known) {
-    SparkTable flawed = new SparkTable(marked, order, options);
-    flawed.context = toWarn;
-    flawed.flaws = known;
-    flawed.starts = starts;
-    return flawed;
+    SparkTable copy = new SparkTable(marked, order, options, others);
+    copy.starts = starts;
+    return copy;
   }
 
   @Override
   public Table withStableNumbers() {
     return order == null && !hasFixedOrder()
-        ? new SparkTable(rows.localCheckpoint(), null, options)
+        ? new SparkTable(rows.localCheckpoint(), null, options, flaws)
         : this;
   }
 

@@ -47,7 +47,7 @@ public final class SparkTables {
           }
         });
     query.columns().keySet().forEach(replaced -> flaws.remove(ColumnNames.key(replaced)));
-    return table(union.rows, new FileOrder(names), options).withFlaws(context, flaws);
+    return table(union.rows, new FileOrder(names), options, flaws);
   }
 
   public static Table catalog(JobContext context, String name, ReadOptions options) {
@@ -57,20 +57,21 @@ public final class SparkTables {
         SparkFaults.explaining(
             () -> context.callersSql().table(name),
             problem -> JobFailure.usage("--table %s: %s".formatted(Texts.quote(name), problem)));
-    return table(rows, FileOrder.appliesTo(rows) ? new FileOrder(Map.of()) : null, options);
+    FileOrder order = FileOrder.appliesTo(rows) ? new FileOrder(Map.of()) : null;
+    return table(rows, order, options, Map.of());
   }
 
   public static Table of(Dataset<Row> rows, ReadOptions options) {
-    return table(rows, null, options);
+    return table(rows, null, options, Map.of());
   }
 
   private static SparkTable table(
-      Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options) {
+      Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options, Map<String, ColumnFlaw> flaws) {
     Query query = options.query();
     List<String> text = SqlSteps.textColumns(List.of(rows.columns()), query);
     UnaryOperator<Dataset<Row>> steps = input -> SqlSteps.apply(input, query, text);
     if (query.unrepeatable().isEmpty() && !query.movesRows()) {
-      return new SparkTable(steps.apply(rows), order, options);
+      return new SparkTable(steps.apply(rows), order, options, flaws);
     }
     // A job scans several times, and must find the same rows in the same order each time.
     Dataset<Row> result =
@@ -79,6 +80,6 @@ public final class SparkTables {
             : query.movesRows()
                 ? FileOrder.keeping(rows, steps)
                 : FileOrder.mark(steps.apply(rows));
-    return new SparkTable(SparkFaults.running(query, result::localCheckpoint), order, options);
+    return new SparkTable(SparkFaults.running(query, result::localCheckpoint), order, options, flaws);
   }
 }
