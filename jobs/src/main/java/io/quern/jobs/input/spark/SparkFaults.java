@@ -97,7 +97,7 @@ public final class SparkFaults {
 
   private static String firstLine(Throwable thrown) {
     // What follows the SQL state is a place in the query plan.
-    return StringUtils.substringBefore(
-        String.valueOf(thrown.getMessage()).strip().lines().findFirst().orElse(""), " SQLSTATE");
+    String line = String.valueOf(thrown.getMessage()).strip().lines().findFirst().orElse("");
+    return StringUtils.substringBefore(line, " SQLSTATE").strip();
   }
 }
