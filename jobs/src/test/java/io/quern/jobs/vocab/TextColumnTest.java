@@ -76,6 +76,18 @@ class TextColumnTest {
   }
 
   @Test
+  void followsArraysAndMapsInsideEachOther() {
+    Path input = folder.resolve("pages");
+    spark()
+        .sql("select array(array(map('words', array(array('a b'), array('a', null))))) as pages")
+        .write()
+        .parquet(input.toString());
+    run(vocab(input, "pages")).fails(2, "'pages.words'");
+    run(vocab(input, "pages.words")).succeeds();
+    assertThat(words()).containsExactly("a 2", "b 1");
+  }
+
+  @Test
   void paddleDictSaysThatItCountsSyntax() {
     Path input = write(folder.resolve("chat.jsonl"), CHAT);
     assertThat(
