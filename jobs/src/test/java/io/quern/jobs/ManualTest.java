@@ -26,7 +26,8 @@ class ManualTest {
   private static final Pattern SNIPPET =
       Pattern.compile("(?ms)^```java\n((?:import [^\n]*\n)*)(.*?)^```");
 
-  private static final Pattern LINKED_ROW = Pattern.compile("[^(]*\\((docs/\\w+\\.md)#([\\w-]+)\\)[^|]*(.*)");
+  private static final Pattern LINKED_ROW =
+      Pattern.compile("[^(]*\\((docs/\\w+\\.md)#([\\w-]+)\\)[^|]*(.*)");
   private static final Pattern NUMBER = Pattern.compile("\\d+([.,]\\d+)*");
 
   @TempDir Path folder;

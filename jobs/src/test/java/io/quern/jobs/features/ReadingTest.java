@@ -1,12 +1,11 @@
 package io.quern.jobs.features;
-import io.quern.jobs.entry.Execution;
-import io.quern.jobs.output.HeldRun;
-import java.util.Map;
-import io.quern.jobs.option.Options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quern.jobs.entry.Execution;
+import io.quern.jobs.option.Options;
+import io.quern.jobs.output.HeldRun;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Memory;
 import io.quern.jobs.testing.Quern;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -104,7 +104,8 @@ class ReadingTest extends FeaturesTestBase {
 
     assertThatThrownBy(
             () ->
-                Bundle.apply(text, plan.drop("read_as", "missing"), BundleOptions.builder().build()))
+                Bundle.apply(
+                    text, plan.drop("read_as", "missing"), BundleOptions.builder().build()))
         .hasMessageContaining("cast it to that type with --column");
   }
 

@@ -128,7 +128,8 @@ class ScreenFoldsTest extends FeaturesTestBase {
   @Test
   void aLibsvmFeatureNamedFoldIsNoFoldColumn() {
     Path input = file(".svm", "0 1:1\n1 2:1\n".repeat(20));
-    Path output = job("screen --folds 2 --input", input, "--feature-names", file(".txt", "a\nfold\n"));
+    Path output =
+        job("screen --folds 2 --input", input, "--feature-names", file(".txt", "a\nfold\n"));
     assertThat(warnings(output)).doesNotContain("--fold-column");
   }
 

@@ -1,10 +1,10 @@
 package io.quern.jobs.features;
-import io.quern.jobs.run.Memory;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.quern.jobs.run.Memory;
 import io.quern.jobs.testing.Quern;
 import java.nio.file.Path;
 import java.util.List;

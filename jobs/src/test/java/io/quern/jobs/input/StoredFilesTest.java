@@ -7,19 +7,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.bytes.BytesInput;
@@ -36,6 +34,8 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Parquet as other programs write it, archives, and folders with something amiss. */
 class StoredFilesTest {
@@ -173,7 +173,9 @@ class StoredFilesTest {
     Opened both =
         open(
             parquet(
-                "t/b", "cast(0.25 as decimal(38,18)) as wide", "cast(0.25 as decimal(3,2)) narrow"));
+                "t/b",
+                "cast(0.25 as decimal(38,18)) as wide",
+                "cast(0.25 as decimal(3,2)) narrow"));
     assertThat(both.rows("narrow")).containsExactly("1.00", "1.00", "0.25", "0.25");
     assertThatThrownBy(() -> both.rows("wide")).hasMessageContaining("decimal(38,18)");
   }

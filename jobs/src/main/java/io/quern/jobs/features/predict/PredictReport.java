@@ -26,8 +26,7 @@ public final class PredictReport {
     found.scores.forEach((metric, score) -> report.figure(metric.label, Metric.orDash(score)));
     report.figure("Rows", found.rows);
     report.figure(
-        "Features drifted",
-        found.shifts.stream().filter(shift -> shift.drift().isLarge()).count());
+        "Features drifted", found.shifts.stream().filter(shift -> shift.drift().isLarge()).count());
     List<String> files = found.screen.files();
     report.text(
         "Model",

@@ -51,7 +51,8 @@ final class SearchTables {
   }
 
   private static List<Object> row(Tuning.Trial trial, Object... first) {
-    Stream<Object> values = AFTER_ROUNDS.stream().map(each -> Tuning.value(trial.candidate(), each));
+    Stream<Object> values =
+        AFTER_ROUNDS.stream().map(each -> Tuning.value(trial.candidate(), each));
     return Stream.concat(Arrays.stream(first), values).toList();
   }
 

@@ -84,7 +84,8 @@ public final class TableSource implements FeatureSource {
     IntStream.range(0, features.size())
         .filter(f -> undeclared.test(features.get(f)))
         .forEach(f -> doubts.check(features.get(f), f));
-    return new FeatureSource.Sample(features, finder, IntStream.range(0, features.size()).toArray(), doubts.ids);
+    return new FeatureSource.Sample(
+        features, finder, IntStream.range(0, features.size()).toArray(), doubts.ids);
   }
 
   @Override

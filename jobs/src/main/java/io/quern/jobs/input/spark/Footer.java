@@ -1,9 +1,9 @@
 package io.quern.jobs.input.spark;
 
-import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Pieces;
 import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;

@@ -1,19 +1,18 @@
 package io.quern.jobs.input.spark;
 
-import java.util.Arrays;
-import java.util.regex.Pattern;
 import io.quern.jobs.input.files.InputFile;
 import io.quern.jobs.input.files.Query;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.parquet.io.ParquetDecodingException;
-import org.apache.spark.SparkException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.AnalysisException;

@@ -6,7 +6,6 @@ import io.quern.jobs.input.files.ReadOptions;
 import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.input.table.Table;
 import io.quern.jobs.input.table.TableRow;
-import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Tasks;
 import io.quern.jobs.run.Texts;

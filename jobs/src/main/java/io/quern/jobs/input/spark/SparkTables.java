@@ -66,7 +66,10 @@ public final class SparkTables {
   }
 
   private static SparkTable table(
-      Dataset<Row> rows, @Nullable FileOrder order, ReadOptions options, Map<String, ColumnFlaw> flaws) {
+      Dataset<Row> rows,
+      @Nullable FileOrder order,
+      ReadOptions options,
+      Map<String, ColumnFlaw> flaws) {
     Query query = options.query();
     List<String> text = SqlSteps.textColumns(List.of(rows.columns()), query);
     UnaryOperator<Dataset<Row>> steps = input -> SqlSteps.apply(input, query, text);
@@ -80,6 +83,7 @@ public final class SparkTables {
             : query.movesRows()
                 ? FileOrder.keeping(rows, steps)
                 : FileOrder.mark(steps.apply(rows));
-    return new SparkTable(SparkFaults.running(query, result::localCheckpoint), order, options, flaws);
+    return new SparkTable(
+        SparkFaults.running(query, result::localCheckpoint), order, options, flaws);
   }
 }

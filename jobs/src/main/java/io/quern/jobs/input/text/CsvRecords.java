@@ -1,6 +1,5 @@
 package io.quern.jobs.input.text;
 
-import io.quern.jobs.input.table.ColumnNames;
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
@@ -9,6 +8,7 @@ import io.quern.jobs.input.files.Format;
 import io.quern.jobs.input.files.LineReader;
 import io.quern.jobs.input.files.Piece;
 import io.quern.jobs.input.files.ReadOptions;
+import io.quern.jobs.input.table.ColumnNames;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Storage;
 import io.quern.jobs.run.Texts;

@@ -1,10 +1,10 @@
 package io.quern.jobs.input.text;
 
-import java.util.Set;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.quern.jobs.input.table.Spelling;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.Set;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.NumericType;

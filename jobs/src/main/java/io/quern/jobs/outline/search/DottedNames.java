@@ -1,7 +1,7 @@
 package io.quern.jobs.outline.search;
-import java.util.Collection;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** What dotted paths, such as those of modules and weights, have in common. */

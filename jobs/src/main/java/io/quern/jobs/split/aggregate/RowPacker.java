@@ -1,8 +1,8 @@
 package io.quern.jobs.split.aggregate;
-import io.quern.jobs.input.table.Spelling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.input.table.TableRow;
 import io.quern.jobs.run.Texts;
 import io.quern.jobs.run.Varints;

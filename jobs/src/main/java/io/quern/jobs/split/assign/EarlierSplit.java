@@ -43,8 +43,7 @@ public final class EarlierSplit {
     if (summary.get(Scorecard.RATIOS) instanceof Map<?, ?> recorded) {
       recorded.forEach((name, ratio) -> ratios.put((String) name, (Number) ratio));
     }
-    int foldCount =
-        summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
+    int foldCount = summary.get(Scorecard.FOLD_SIZES) instanceof Map<?, ?> sizes ? sizes.size() : 0;
     if (!ratios.isEmpty()) {
       folds = Folds.of(ratios);
     } else if (summary.containsKey(Periods.PERIODS)) {

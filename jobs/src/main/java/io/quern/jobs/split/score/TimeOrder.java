@@ -1,15 +1,15 @@
 package io.quern.jobs.split.score;
-import io.quern.jobs.split.aggregate.GroupTotals;
-import java.util.Iterator;
-import io.quern.jobs.input.table.Spelling;
 
+import io.quern.jobs.input.table.Spelling;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
+import io.quern.jobs.split.aggregate.GroupTotals;
 import io.quern.jobs.split.spec.TimeSpec;
 import io.quern.jobs.split.time.TimeScale;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;

@@ -1,5 +1,4 @@
 package io.quern.jobs.vocab.subwords;
-import io.quern.jobs.run.Texts;
 
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -15,6 +14,7 @@ import io.quern.jobs.output.OutputFile;
 import io.quern.jobs.output.OutputTable;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
+import io.quern.jobs.run.Texts;
 import io.quern.jobs.vocab.corpus.Corpus;
 import io.quern.jobs.vocab.corpus.Skipped;
 import io.quern.jobs.vocab.count.PieceCounts;

@@ -1,9 +1,9 @@
 package io.quern.jobs.outline.rewrite;
-import ai.onnx.proto.OnnxMl.AttributeProto;
 
 import static io.quern.jobs.outline.onnx.Models.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.FunctionProto;
 import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.ModelProto;
