@@ -84,6 +84,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.options}</argLine>
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <quern.checkout>${maven.multiModuleProjectDirectory}</quern.checkout>

@@ -34,7 +34,7 @@ class LosesItsFirstDriver(QuernOperator):
 
 
 def one_task(dag_id, operator=QuernOperator, job="vocab", **arguments):
-    with DAG(dag_id, default_args=DEFAULTS):
+    with DAG(dag_id, schedule=None, default_args=DEFAULTS):
         operator(task_id="job", job=job, options=given(), **arguments)
 
 
@@ -48,5 +48,5 @@ one_task("no_connection", conn_id="absent")
 one_task("cluster", **CLUSTER)
 one_task("reattach", LosesItsFirstDriver, **CLUSTER)
 
-with DAG("mapped", default_args=DEFAULTS):
+with DAG("mapped", schedule=None, default_args=DEFAULTS):
     QuernOperator.partial(task_id="job", job="vocab").expand(options=given())

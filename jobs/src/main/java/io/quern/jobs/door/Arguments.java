@@ -11,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * Reads the options of a request. Each is a list of items, and an item is text or an object: a
- * {@code key} with its {@code value}, or a {@code view}, a local {@code frame} or a {@code result}.
+ * "key" with its "value", or a "view", a local "frame" or a "result".
  */
 record Arguments(SparkSession spark, Function<String, JobResult> results) {
   Map<String, List<Object>> read(JsonNode options) {

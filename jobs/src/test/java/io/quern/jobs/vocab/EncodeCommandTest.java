@@ -62,6 +62,13 @@ class EncodeCommandTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\n\n", "new words only"})
+  void anInputThatGivesNoIdsDrawsAWarning(String text) {
+    Path file = write(folder.resolve("t.txt"), text);
+    assertThat(encode(file).succeeds().err()).contains("No ids were written");
+  }
+
   @Test
   void unknownWordsTakeUnksIdOrElseTheSize() {
     Path text = write(folder.resolve("t.txt"), "a new");

@@ -14,6 +14,8 @@ public final class FoldReport {
   private FoldReport() {}
 
   /**
+   * The report of a split, with a timeline if it follows time.
+   *
    * @param balanced scores the folds whose labels were balanced, if any were
    * @param cutoffs where the periods of a timeline start
    */

@@ -97,6 +97,9 @@ public final class EncodedCorpus {
   public Outcome.Findings findings(long[] totals) {
     long[] lengths = Arrays.copyOfRange(totals, EncodingTask.LENGTHS, totals.length);
     long rows = Arrays.stream(lengths).sum();
+    if (totals[EncodingTask.IDS] == 0) {
+      context.warn("No ids were written: the input is empty, or the vocabulary has none of it.");
+    }
     Map<String, Object> summary = new LinkedHashMap<>();
     summary.put("rows", rows);
     Report report =
