@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stages: [lint, tests api interop, cluster, python, airflow oldest]
+        stages: [lint, tests api interop, cluster, python, airflow, oldest]
     steps:
       - uses: actions/checkout@v4
         with:

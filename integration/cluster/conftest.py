@@ -95,12 +95,14 @@ def every_job(helpers, embedded, tmp_path_factory):
     def run(launcher):
         folder = tmp_path_factory.mktemp("jobs")
         commands = [[*embedded.arguments(job, folder / job), f"--result={folder / job}.json"] for job in JOBS]
-        (folder / "commands").write_text("".join("\t".join(command) + "\n" for command in commands))
         logged = launcher.setting(event_log(folder / "events"))
         submit = [launcher.variables["SPARK_HOME"] / "bin/spark-submit", *logged.options, "--class", "Batch"]
-        words = map(str, [*submit, "--jars", helpers, QUERN_JAR, folder / "commands"])
         subprocess.run(
-            list(words), env=environment(**launcher.variables), timeout=PATIENCE_SECONDS, check=True
+            list(map(str, [*submit, "--jars", helpers, QUERN_JAR])),
+            input="\n".join(map("\t".join, commands)).encode(),
+            env=environment(**launcher.variables),
+            timeout=PATIENCE_SECONDS,
+            check=True,
         )
         return folder
 

@@ -115,6 +115,7 @@ def yarn(mini_hadoop, hdfs, tmp_path_factory):
         yield Launcher(["--properties-file", CHECKOUT / "conf/yarn.properties"], variables).setting(conf)
 
 
+@pytest.mark.oldest
 def test_yarn_cluster_mode_with_paths_on_the_default_file_system(yarn, hdfs, embedded, tmp_path):
     arguments = embedded.arguments("vocab", "/yarn/vocab", "/examples")
 

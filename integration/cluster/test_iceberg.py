@@ -4,6 +4,8 @@ import pytest
 from programs import JARS, SPARK_3, environment
 from runs import EXAMPLES, Launcher, contents
 
+pytestmark = pytest.mark.oldest
+
 ICEBERG = JARS / "iceberg-spark-runtime-3.5_2.12.jar"
 
 # With merge-on-read, deleted rows stay in the data files and only the table's metadata hides them.

@@ -8,6 +8,8 @@ import pytest
 from programs import JARS, environment, free_port, server
 from runs import EXAMPLES, contents
 
+pytestmark = pytest.mark.oldest
+
 ACCESS_KEY, SECRET_KEY, REGION = "dummy-access-key", "dummy-secret-key", "us-east-1"
 
 

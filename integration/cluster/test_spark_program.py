@@ -32,7 +32,9 @@ def program(tmp_path_factory):
     return copy / "examples/spark-program/target/common-words.jar"
 
 
-@pytest.mark.parametrize("spark", [SPARK_3, SPARK_4], ids=["spark_3", "spark_4"])
+@pytest.mark.parametrize(
+    "spark", [pytest.param(SPARK_3, marks=pytest.mark.oldest), SPARK_4], ids=["3.5", "4"]
+)
 def test_a_program_built_on_the_maven_artifacts_runs(spark, program, embedded, tmp_path):
     command = [spark / "bin/spark-submit", "--master", "local[2]", program, EXAMPLES / "corpus.txt"]
     done = subprocess.run(

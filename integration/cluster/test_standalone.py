@@ -57,6 +57,7 @@ def test_cluster_mode_returns_a_failed_drivers_status(cluster, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["job.properties", "result.json"]
 
 
+@pytest.mark.oldest
 def test_a_driver_that_leaves_no_result_has_crashed(spark_3, embedded, tmp_path):
     result = tmp_path / "result.json"
     result.write_text('{"status": 0}')
@@ -71,6 +72,7 @@ def test_a_driver_that_leaves_no_result_has_crashed(spark_3, embedded, tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["a.jar", "result.json"]
 
 
+@pytest.mark.oldest
 def test_a_stopped_launcher_says_where_the_result_will_be(spark_3, faults, embedded, tmp_path):
     held = spark_3.having(*CLUSTER_MODE).setting(faults | {"spark.faults.waitFor": tmp_path / "gate"})
     launcher = held.start(*embedded.arguments("vocab", tmp_path / "out"))

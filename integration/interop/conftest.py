@@ -31,17 +31,27 @@ def shared():
 
 @pytest.fixture(scope="session")
 def quern(tmp_path_factory):
-    """Runs a job through the launcher and returns its output folder, once every reader has read it."""
+    """Runs a command line and returns its output folder, once every reader has read it.
 
-    def run(job, *options, status=0):
-        output = tmp_path_factory.mktemp(job) / "out"
-        command = [CHECKOUT / "submit/quern", job, *map(str, options), "--output", output]
-        done = subprocess.run(command, check=False, capture_output=True, text=True)
-        assert done.returncode == status, done.stderr
-        read_every_table(output)
-        return output
+    All share one JVM, so paths must be absolute.
+    """
+    subprocess.run([CHECKOUT / "submit/quern", "--version"], check=True)  # Builds the jar if it is stale.
+    settings = {"master": "local[2]", "app.name": "interop", "ui.enabled": "false"}
+    java = ["java", "-Xmx4g", "-XX:+UseParallelGC", "@jobs/src/test/spark-jvm.options"]
+    java += [f"-Dspark.{name}={value}" for name, value in settings.items()]
+    java += [f"-Dlog4j2.configurationFile={CHECKOUT}/conf/log4j2.properties"]
+    java += ["-cp", "jobs/target/quern.jar:submit/target/spark/jars/*", "integration/cluster/java/Batch.java"]
+    env, pipe = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "LC_ALL": "C.UTF-8"}, subprocess.PIPE
+    with subprocess.Popen(java, cwd=CHECKOUT, env=env, stdin=pipe, stdout=pipe, text=True) as batch:
 
-    return run
+        def run(job, *options, status=0):
+            output = tmp_path_factory.mktemp(job) / "out"
+            print(job, *options, "--output", output, sep="\t", file=batch.stdin, flush=True)
+            assert batch.stdout.readline() == f"{status}\n"
+            read_every_table(output)
+            return output
+
+        yield run
 
 
 def read_every_table(output):

@@ -98,12 +98,12 @@ def test_the_manuals_way_into_lightgbm_gives_what_predict_and_screen_do(quern, t
     table.to_csv("new.csv", index=False)
     table.to_parquet("new.parquet", coerce_timestamps="us")
     reading = ["--categorical", "ward,icd", "--missing", "-999", "--missing", "?"]
-    screen = quern("screen", "--input", "new.csv", "--target", "y", "--folds", 2, *reading)
+    screen = quern("screen", "--input", tmp_path / "new.csv", "--target", "y", "--folds", 2, *reading)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/screen").symlink_to(screen)
 
     by_lightgbm = run_recipes("screen.md")["predictions"]
-    output = quern("predict", "--model", screen, "--fold", 0, "--input", "new.parquet")
+    output = quern("predict", "--model", screen, "--fold", 0, "--input", tmp_path / "new.parquet")
 
     assert (pd.read_parquet(screen / "importance")["permutation"] > 0).all()
     predicted = read(output, "predictions", "id")["prediction"].to_numpy()

@@ -57,7 +57,7 @@ def test_a_failed_check_has_its_result(patients: pd.DataFrame, tmp_path: Path) -
 
 
 def test_warnings_point_at_the_caller_and_strict_fails(patients: pd.DataFrame, tmp_path: Path) -> None:
-    with pytest.warns(quern.QuernWarning, match="Without group= or id=") as caught:
+    with pytest.warns(quern.QuernWarning, match="Give group= or id=") as caught:
         result = quern.audit(patients, labels="labels", fold_column="sex")
     assert [
         (str(each.message), each.filename) for each in caught.list if each.category is quern.QuernWarning
