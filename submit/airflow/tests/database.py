@@ -18,6 +18,8 @@ else:
 def parse(path):
     bag = DagBag(path)
     assert not bag.import_errors
+    if not AIRFLOW_V_3_0_PLUS:  # Its `dag.test` does not register aliases, as the scheduler would.
+        bag.sync_to_db()
     return bag.dags
 
 

@@ -2,7 +2,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from airflow.sdk import DAG, Asset, AssetAlias
+from airflow.providers.common.compat.sdk import DAG, Asset, AssetAlias
 from quern_airflow import QuernOperator
 from quern_airflow.command import flags
 

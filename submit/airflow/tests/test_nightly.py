@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from airflow.providers.common.compat.version_compat import AIRFLOW_V_3_0_PLUS
+from airflow.providers.common.compat.version_compat import AIRFLOW_V_3_0_PLUS, AIRFLOW_V_3_3_PLUS
 from database import asset_events, clear_and_run, endings, parse, returned
 from runs import EXAMPLES, contents
 
@@ -73,7 +73,9 @@ def test_summaries_reach_xcom_and_outputs_are_assets(second):
     assert len(events) == len(outputs)
     for task, output in outputs.items():
         summary = json.loads((output / "_manifest.json").read_text())["summary"]
-        assert returned(second, task) == [summary] == [events[str(output)]]
+        plain = {key: value for key, value in summary.items() if not isinstance(value, list | dict)}
+        assert returned(second, task) == [summary]
+        assert events[str(output)] == (summary if AIRFLOW_V_3_3_PLUS else plain)
 
 
 def test_a_cleared_split_writes_nothing(dags, second):

@@ -118,9 +118,9 @@ def test_cluster_mode_returns_the_summary_and_a_cleared_task_runs_again(run, dag
 
 
 @pytest.mark.oldest
-def test_bad_input_in_cluster_mode_fails_at_once(run, drivers, tmp_path, capfd):
+def test_bad_input_in_cluster_mode_fails_at_once(run, drivers, tmp_path, capfd, caplog):
     assert endings(run("cluster", **{"min-count": 10**6}))["job"] == ("failed", 1)
-    assert "ended with status 3" in capfd.readouterr().out
+    assert "ended with status 3" in capfd.readouterr().out + caplog.text
     assert drivers() == 1
     assert not list(tmp_path.iterdir())
 

@@ -16,6 +16,7 @@ from airflow.providers.common.compat.sdk import (
     AssetAlias,
     Context,
 )
+from airflow.providers.common.compat.version_compat import AIRFLOW_V_3_3_PLUS
 
 from quern_airflow.command import FINAL_STATUSES, Ending, flags
 
@@ -174,6 +175,8 @@ class QuernOperator(SparkSubmitOperator):
         if self.options.get("output") is None:
             return
         output = Asset(str(self.options["output"]))
+        if not AIRFLOW_V_3_3_PLUS:  # Earlier versions hash an alias's extra, and fail on a list or a dict.
+            summary = {key: value for key, value in summary.items() if not isinstance(value, list | dict)}
         for outlet in self.outlets:
             if isinstance(outlet, AssetAlias):
                 context["outlet_events"][outlet].add(output, extra=summary)
