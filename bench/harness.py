@@ -109,6 +109,7 @@ def tuned(command: Command) -> Command:
     require(bool(flags), "the launcher's JVM options")
     return [
         command[0],
+        "-XX:+UnlockDiagnosticVMOptions",  # Java prints some flags that it set for itself.
         *(flag for flag in flags if "HeapSize" not in flag and "Print" not in flag),
         *command[1:],
     ]
