@@ -216,7 +216,7 @@ def split_visits(rows: int, output: Path) -> Command:
 def label_excess(output: Path) -> float:
     """Of equal folds, from the rows that were written. At best, a label's counts differ by one."""
     cells = f"SELECT fold, unnest(list_distinct(split(labels, '|'))) AS label FROM '{output}/rows/*.parquet'"
-    counted = duckdb.sql(f"SELECT label, fold, count(*) AS n FROM ({cells}) GROUP BY ALL").df()
+    counted = duckdb.execute(f"SELECT label, fold, count(*) AS n FROM ({cells}) GROUP BY ALL").df()
     counts = counted.pivot(index="label", columns="fold", values="n").fillna(0).to_numpy()
     totals = counts.sum(axis=1)
     spare = totals % FOLDS
