@@ -75,7 +75,8 @@ def test_summaries_reach_xcom_and_outputs_are_assets(second):
         summary = json.loads((output / "_manifest.json").read_text())["summary"]
         plain = {key: value for key, value in summary.items() if not isinstance(value, list | dict)}
         assert returned(second, task) == [summary]
-        assert events[str(output)] == (summary if AIRFLOW_V_3_3_PLUS else plain)
+        through_alias = output.parent == tonight
+        assert events[str(output)] == (plain if through_alias and not AIRFLOW_V_3_3_PLUS else summary)
 
 
 def test_a_cleared_split_writes_nothing(dags, second):

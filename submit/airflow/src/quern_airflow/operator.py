@@ -175,10 +175,10 @@ class QuernOperator(SparkSubmitOperator):
         if self.options.get("output") is None:
             return
         output = Asset(str(self.options["output"]))
-        if not AIRFLOW_V_3_3_PLUS:  # Earlier versions hash an alias's extra, and fail on a list or a dict.
-            summary = {key: value for key, value in summary.items() if not isinstance(value, list | dict)}
+        # Before 3.3, Airflow hashes an alias's extra, and fails on a list or a dict.
+        plain = {key: value for key, value in summary.items() if not isinstance(value, list | dict)}
         for outlet in self.outlets:
             if isinstance(outlet, AssetAlias):
-                context["outlet_events"][outlet].add(output, extra=summary)
+                context["outlet_events"][outlet].add(output, extra=summary if AIRFLOW_V_3_3_PLUS else plain)
             elif isinstance(outlet, Asset) and outlet.uri == output.uri:
                 context["outlet_events"][outlet].extra = summary
