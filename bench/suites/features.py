@@ -33,6 +33,7 @@ from bench.harness import (
     scratch,
     spark_submit,
     summary,
+    tuned,
 )
 
 ROWS = 1_000_000
@@ -140,7 +141,7 @@ class PublicTable:
 
 def kernel(bench: Bench) -> Table:
     sides = {
-        "Quern": java("io.quern.jobs.features.source.TrainingKernel", wide(), FEATURES),
+        "Quern": tuned(java("io.quern.jobs.features.source.TrainingKernel", wide(), FEATURES)),
         "LightGBM": python(LIGHTGBM_KERNEL, part("train"), part("test")),
     }
     rounds = [

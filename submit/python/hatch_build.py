@@ -17,7 +17,7 @@ PACKAGE = HERE / "src/quern"
 HOME = {
     ".": ["LICENSE", "NOTICE"],
     "bin": ["submit/quern", "submit/cluster.sh"],
-    "conf": ["conf/local.properties", "conf/log4j2.properties"],
+    "conf": ["conf/jvm.options", "conf/local.properties", "conf/log4j2.properties"],
     "examples": ["examples/*.*"],
     "lib": ["jobs/target/quern.jar"],
 }

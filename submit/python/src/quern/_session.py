@@ -84,11 +84,12 @@ def _local_settings() -> dict[str, Any]:
     """The command's settings for its embedded Spark."""
     lines = (HOME / "conf/local.properties").read_text().splitlines()
     settings = dict(line.split(maxsplit=1) for line in lines if line.startswith("spark."))
+    tuning = [line for line in (HOME / "conf/jvm.options").read_text().splitlines() if line.startswith("-")]
     logging = (Path(__file__).resolve().parent / "log4j2.properties").as_uri()
     return settings | {
         "spark.app.name": "quern",
         "spark.driver.extraClassPath": jar(),
-        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={logging} -XX:MetaspaceSize=256m",
+        "spark.driver.defaultJavaOptions": " ".join([f"-Dlog4j2.configurationFile={logging}", *tuning]),
         "spark.driver.memory": os.environ.get("QUERN_DRIVER_MEMORY") or _default_heap(),
         "spark.ui.showConsoleProgress": "false",
     }

@@ -146,8 +146,10 @@ final class RowMatrix {
         int size = Math.min(Gradients.BATCH, to - start);
         long total = gatherBatch(order, start, size, pass.packed);
         add(histogram, histogram.length / 2 - 1, total, pass);
+        // The processor prefetches by itself where rows lie close together.
+        boolean scattered = order[start + size - 1] - order[start] > 2 * size;
         for (int word = 0; word < words; word++) {
-          if (word % WORDS_IN_CACHE_LINE == 0) {
+          if (scattered && word % WORDS_IN_CACHE_LINE == 0) {
             prefetch(word, Math.min(words, word + WORDS_IN_CACHE_LINE) - 1, size);
           }
           addWord(histogram, word, sumWord(word, size), pass);
@@ -217,6 +219,11 @@ final class RowMatrix {
         batchListed[found] = i;
         found += (int) (hasList[row >>> 6] >>> row) & 1;
       }
+      long loaded = 0;
+      for (int k = 0; k < found; k++) {
+        loaded += listed[listStarts[order[start + batchListed[k]]]];
+      }
+      prefetched = loaded;
       for (int k = 0; k < found; k++) {
         int row = order[start + batchListed[k]];
         long gradient = batchGradients[batchListed[k]];

@@ -1,5 +1,7 @@
 package io.quern.jobs.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -149,10 +151,11 @@ final class RowGroup {
       case FLOAT -> writer.write((float) value, repetition, defined);
       case DOUBLE -> writer.write((double) value, repetition, defined);
       default -> {
+        // Parquet compares, hashes and copies an array faster than the buffer of fromString.
         Binary binary =
             value instanceof byte[] bytes
                 ? Binary.fromReusedByteArray(bytes)
-                : Binary.fromString((String) value);
+                : Binary.fromConstantByteArray(((String) value).getBytes(UTF_8));
         unweighed += binary.length();
         writer.write(binary, repetition, defined);
       }

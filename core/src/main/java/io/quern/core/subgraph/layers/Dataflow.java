@@ -48,7 +48,7 @@ public final class Dataflow {
   private final Source source;
   private final int[] forms;
   private final int[] firstReads;
-  private final BitSet constants = new BitSet();
+  private final BitSet variables = new BitSet();
   private final BitSet activations = new BitSet();
   private final BitSet activationReads = new BitSet();
 
@@ -110,7 +110,7 @@ public final class Dataflow {
 
   /** Whether the op depends on weights alone. */
   boolean isConstant(int op) {
-    return constants.get(op);
+    return !variables.get(op);
   }
 
   /** Whether the op depends on the values of the graph's inputs, and not only on their shapes. */
@@ -186,7 +186,6 @@ public final class Dataflow {
       op = next;
       form.clear();
       form.add(source.kind(op));
-      constants.set(op);
       source.slots(op, this);
       firstReads[op + 1] = tensors.size();
       forms[op] = formIds.getOrDefault(form, formIds.size());
@@ -199,7 +198,7 @@ public final class Dataflow {
     public void input(int slot, int tensor, boolean isWeight) {
       int producer = producers[tensor];
       if (producer < 0 ? !isWeight : !isConstant(producer)) {
-        constants.clear(op);
+        variables.set(op);
       }
       if ((producer < 0 ? !isWeight : makesActivation(producer)) && role(op) != Role.MEASURES) {
         activations.set(op);
