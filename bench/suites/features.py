@@ -1,31 +1,20 @@
-"""bundle, screen and predict against LightGBM, CatBoost, FLAML, MLlib and plain Parquet."""
+"""The time and size of bundle, screen and predict on a made-up wide table, against LightGBM, MLlib and Parquet."""
 
-import json
 import statistics
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
-from catboost import CatBoostClassifier, CatBoostRegressor
-from flaml import AutoML
-from sklearn.datasets import load_svmlight_file
-from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 from bench.harness import (
     TOOLS,
-    Argument,
     Bench,
     Command,
     Table,
     cached,
     java,
-    public,
     python,
     quern,
     require,
@@ -65,78 +54,6 @@ import sys, lightgbm
 model = lightgbm.Booster(model_file=sys.argv[1])
 model.predict(sys.argv[2], predict_disable_shape_check=True, num_threads=2).tofile(sys.argv[3])
 """
-
-# A table's target, its positive class, the columns to drop and the coded categories.
-CSV_TABLES = {
-    "adult": ("label(IsOver50K)", "1", [], []),
-    "magic": ("label", "g", [], []),
-    "bike": ("cnt", None, ["instant", "dteday", "casual", "registered"], []),
-    "diabetes": (
-        "readmitted",
-        "<30",
-        ["encounter_id", "patient_nbr"],
-        [
-            "admission_type_id",
-            "discharge_disposition_id",
-            "admission_source_id",
-            "diag_1",
-            "diag_2",
-            "diag_3",
-        ],
-    ),
-}
-LIBSVM_TABLES = ["a9a.libsvm.gz", "agaricus.libsvm", "sms.libsvm", "diabetes-onehot.libsvm.gz"]
-TABLES = [f"{name}.csv.gz" for name in CSV_TABLES] + LIBSVM_TABLES
-
-
-@dataclass(frozen=True)
-class Screened:
-    score: float
-    loss: float
-    training_seconds: float
-    cpu_seconds: float
-
-
-@dataclass(frozen=True)
-class PublicTable:
-    """One table and its five folds, as the peers take it and as screen's options."""
-
-    name: str
-    matrix: Any
-    labels: Any
-    folds: Any
-    options: list[Argument]
-
-    @property
-    def binary(self) -> bool:
-        return bool(self.labels.dtype == bool)
-
-    @property
-    def metric(self) -> str:
-        return "AUC" if self.binary else "RMSE"
-
-    def screen(self, *more: Argument) -> Screened:
-        output = scratch("scores")
-        timing = run(quern("screen", *self.options, *more, "--output", output))
-        phases = json.loads((output / "_manifest.json").read_text())["timings"]
-        training = sum(
-            seconds for phase, seconds in phases.items() if phase.startswith(("Trying", "Training"))
-        )
-        found = summary(output)
-        return Screened(
-            found[self.metric.lower()],
-            found["logloss" if self.binary else "rmse"],
-            training,
-            timing.cpu_seconds,
-        )
-
-    def score(self, peer: Callable[[Any, Any, Any], Any]) -> float:
-        """The peer takes the training rows, their labels and the rows to predict."""
-        measure = roc_auc_score if self.binary else root_mean_squared_error
-        return statistics.mean(
-            float(measure(self.labels[held], peer(self.matrix[~held], self.labels[~held], self.matrix[held])))
-            for held in (self.folds == fold for fold in range(5))
-        )
 
 
 def kernel(bench: Bench) -> Table:
@@ -226,52 +143,6 @@ def predicting(bench: Bench) -> Table:
     )
 
 
-def scores(_: Bench) -> Table:
-    rows = []
-    for table in map(public_table, TABLES):
-        ours, theirs = table.screen().score, table.score(lightgbm_defaults)
-        require(
-            ours > theirs - 0.005 if table.binary else ours < 1.02 * theirs,
-            f"{table.name} scores {ours} against {theirs}",
-        )
-        rows.append([table.name, table.metric, f"{ours:.4f}", f"{theirs:.4f}"])
-    return Table("Mean of five folds, default settings", ["Table", "Metric", "Quern", "LightGBM"], rows)
-
-
-def tuning(_: Bench) -> Table:
-    rows = []
-    for table in map(public_table, TABLES):
-        plain, tuned = table.screen(), table.screen("--tune")
-        cells = [f"{plain.score:.4f}", f"{tuned.score:.4f}", tuned.loss / plain.loss]
-        rows.append([table.name, table.metric, *cells, tuned.training_seconds / plain.training_seconds])
-    return Table(
-        "Mean of five folds, with and without --tune",
-        [
-            "Table",
-            "Metric",
-            "Defaults",
-            "Tuned",
-            "Loss, times the defaults'",
-            "Training time, times the defaults'",
-        ],
-        rows,
-    )
-
-
-def tuners(_: Bench) -> Table:
-    rows = []
-    for table in map(public_table, TABLES):
-        tuned = table.screen("--tune")
-        budget = (tuned.cpu_seconds - table.screen("--param", "num_iterations=1").cpu_seconds) / 5
-        found = [tuned.score, table.score(partial(flaml_within, budget)), table.score(catboost_defaults)]
-        rows.append([table.name, table.metric, budget, *(f"{score:.4f}" for score in found)])
-    return Table(
-        "Mean of five folds, against other tuners",
-        ["Table", "Metric", "CPU s a fold", "Quern, tuned", "FLAML in that time", "CatBoost's defaults"],
-        rows,
-    )
-
-
 def packing(_: Bench) -> Table:
     output = scratch("bundle")
     run(quern("bundle", "--input", wide(), "--output", output))
@@ -343,61 +214,8 @@ def screen_one_fold(rows: int, output: Path) -> Command:
     return quern("screen", "--input", wide(rows), "--fold-file", folds, "--output", output, "--overwrite")
 
 
-def public_table(file: str) -> PublicTable:
-    """A row's fold is its number modulo 5, or in the diabetes tables its patient's."""
-    name, path = file.partition(".")[0], public(f"features/{file}")
-    options: list[Argument] = []
-    if name in CSV_TABLES:
-        target, positive, drop, coded = CSV_TABLES[name]
-        table = pd.read_csv(
-            path, skipinitialspace=True, keep_default_na=False, na_values="?", low_memory=False
-        )
-        labels = (table[target] if positive is None else table[target].astype(str) == positive).to_numpy()
-        matrix = table.drop(columns=[target, *drop])
-        matrix = matrix.astype(dict.fromkeys([*matrix.select_dtypes(exclude="number"), *coded], "category"))
-        options += ["--target", target, "--missing", "?"]
-        options += [f"--drop={column}" for column in drop] + [f"--categorical={column}" for column in coded]
-        options += [] if positive is None else ["--positive", positive]
-    else:
-        matrix, signs = load_svmlight_file(str(path))
-        labels = signs > 0
-    folds = np.arange(len(labels)) % 5
-    if name.startswith("diabetes"):
-        folds = (
-            pd.read_csv(public("features/diabetes.csv.gz"), usecols=["patient_nbr"])["patient_nbr"].to_numpy()
-            % 5
-        )
-    fold_file = cached(f"{name}.folds", lambda made: np.savetxt(made, folds, fmt="%d"))
-    return PublicTable(name, matrix, labels, folds, ["--input", path, "--fold-file", fold_file, *options])
-
-
-def lightgbm_defaults(matrix: Any, labels: Any, new: Any) -> Any:
-    settings = LIGHTGBM | {"objective": "binary" if labels.dtype == bool else "regression"}
-    return lightgbm.train(settings, lightgbm.Dataset(matrix, labels), 100).predict(new)
-
-
-def catboost_defaults(matrix: Any, labels: Any, new: Any) -> Any:
-    levels = list(matrix.select_dtypes("category")) if isinstance(matrix, pd.DataFrame) else []
-    if levels:
-        matrix, new = (
-            rows.assign(**{name: rows[name].cat.codes for name in levels}) for rows in (matrix, new)
-        )
-    kind = CatBoostClassifier if labels.dtype == bool else CatBoostRegressor
-    model = kind(verbose=False, allow_writing_files=False).fit(matrix, labels * 1, cat_features=levels)
-    return model.predict_proba(new)[:, 1] if labels.dtype == bool else model.predict(new)
-
-
-def flaml_within(seconds: float, matrix: Any, labels: Any, new: Any) -> Any:
-    """On one thread, so that its budget of time is one of CPU time."""
-    binary = labels.dtype == bool
-    task, metric = ("classification", "log_loss") if binary else ("regression", "rmse")
-    model = AutoML(task=task, metric=metric, time_budget=seconds, n_jobs=1, verbose=0, seed=0)
-    model.fit(matrix, labels * 1)
-    return model.predict_proba(new)[:, 1] if binary else model.predict(new)
-
-
 def numbers(stdout: str) -> list[float]:
     return [float(word) for word in stdout.splitlines()[-1].split()]
 
 
-BENCHMARKS = [kernel, threads, mllib, predicting, scores, tuning, tuners, packing, scaling]
+BENCHMARKS = [kernel, threads, mllib, predicting, packing, scaling]

@@ -2,7 +2,7 @@
 
 import ast
 import json
-import statistics
+import os
 import time
 import warnings
 from collections.abc import Iterable
@@ -12,39 +12,46 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedGroupKFold
 
-from bench.harness import Bench, Table, require, scratch, summary
+from bench.harness import Bench, Table, python, require, run, scratch, summary
 from bench.suites.split import DATASETS, FOLDS, PTBXL, Dataset, Ints, score
 
 KERNEL = "Assigning folds"
+CALLS = ["First, which starts Spark", "Second", "Third"]
 
 
 def overhead(bench: Bench) -> Table:
-    """The kernel's time is that of its phase in the same call, which the saved manifest has."""
+    command = python("from bench.suites.python import calls; calls()")
+    rows = len(PTBXL.read())
+    medians = np.median([json.loads(run(command).stdout) for _ in range(bench.runs)], axis=0)
+    return Table(
+        f"quern.split(frame).rows on PTB-XL in pandas, {rows:,} rows with dicts of labels, in seconds",
+        ["Call", "Whole", "Kernel", "The rest"],
+        [[name, *times] for name, times in zip(CALLS, medians, strict=True)],
+    )
+
+
+def calls() -> None:
+    """Prints a new process's times. The kernel's is that of its phase, which the saved manifest has."""
+    del os.environ["SPARK_HOME"]  # PySpark has its own.
     import quern
 
-    warnings.simplefilter("ignore", quern.QuernWarning)
     frame = pd.read_csv(PTBXL.path, index_col=PTBXL.id, converters={PTBXL.labels: ast.literal_eval})
-    calls = []
-    for _ in range(bench.runs + 2):
+    results = []
+    for _ in CALLS:
         start = time.perf_counter()
         folds = quern.split(frame, group=PTBXL.group, labels=PTBXL.labels, folds=FOLDS)
         rows = folds.rows
-        calls.append((time.perf_counter() - start, folds))
+        results.append((time.perf_counter() - start, folds))
         require(rows.groupby(PTBXL.group).fold.nunique().max() == 1, "a patient is in two folds")
     # Only now, so that saving warms nothing for the calls.
     timings = []
-    for seconds, folds in calls:
+    for seconds, folds in results:
         output = scratch("python-overhead")
         folds.save(output)
         require(summary(output)["rows"] == len(frame), "rows were lost")
         kernel = json.loads((output / "_manifest.json").read_text())["timings"][KERNEL]
         timings.append((seconds, kernel, seconds - kernel))
-    later = [statistics.median(column) for column in zip(*timings[2:], strict=True)]
-    return Table(
-        f"quern.split(frame).rows on PTB-XL in pandas, {len(frame):,} rows with dicts of labels, in seconds",
-        ["Call", "Whole", "Kernel", "The rest"],
-        [["First, which starts Spark", *timings[0]], ["Second", *timings[1]], ["Later", *later]],
-    )
+    print(json.dumps(timings))
 
 
 def scored(data: Dataset, table: pd.DataFrame, splits: Iterable[tuple[Ints, Ints]]) -> list[object]:

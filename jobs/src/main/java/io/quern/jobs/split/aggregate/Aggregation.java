@@ -14,11 +14,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** The one shuffle: rows are summed by group on the executors, and the sums come to the driver. */
@@ -37,7 +39,7 @@ public final class Aggregation {
   private static final long FETCH_BYTES = 256L << 20;
 
   /** A compressed file is one task however large it is, and its sums should still be divided. */
-  private static final int FEW_REDUCERS_A_CORE = 4;
+  private static final int FEW_REDUCERS_A_CORE = 2;
 
   /** For input that keeps every core busy. Small reducers keep their tables in the CPU's cache. */
   private static final int MANY_REDUCERS_A_CORE = 24;
@@ -45,8 +47,13 @@ public final class Aggregation {
   /** An example's time and group in the search for cut-offs, at its peak. */
   private static final int DRIVER_BYTES_A_TIME = 45;
 
-  /** A packet's length, and for one of units its header. */
-  private record Size(long bytes, long units, long examples, long times) implements Serializable {}
+  /** Packets of about this much in all come with their sizes, which saves a small table a job. */
+  private static final long UNCHECKED_BYTES = 4L << 20;
+
+  /** A packet's length, for one of units its header, and the packet if it is small. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Size(long bytes, long units, long examples, long times, byte @Nullable [] packet)
+      implements Serializable {}
 
   private Aggregation() {}
 
@@ -118,7 +125,8 @@ public final class Aggregation {
   private static Size size(byte[] packet, Lanes lanes, int lane) {
     UnitCodec.Header header =
         lane < lanes.reducers() ? UnitCodec.Header.of(packet) : new UnitCodec.Header(0, 0, 0);
-    return new Size(packet.length, header.units(), header.examples(), header.timedEntries());
+    byte[] small = packet.length <= UNCHECKED_BYTES / lanes.count() ? packet : null;
+    return new Size(packet.length, header.units(), header.examples(), header.timedEntries(), small);
   }
 
   /** Gives the number of units. */
@@ -175,6 +183,10 @@ public final class Aggregation {
   }
 
   private static List<byte[]> fetch(JavaRDD<byte[]> sums, List<Size> sizes) {
+    List<byte[]> small = sizes.stream().map(Size::packet).filter(Objects::nonNull).toList();
+    if (small.size() == sizes.size()) {
+      return small;
+    }
     List<byte[]> packets = new ArrayList<>();
     while (packets.size() < sizes.size()) {
       int end = packets.size() + 1;
