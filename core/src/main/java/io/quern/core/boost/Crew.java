@@ -71,11 +71,17 @@ final class Crew implements AutoCloseable {
       if (posted.work()) {
         idleSince = System.nanoTime();
       } else if (System.nanoTime() - idleSince < SPIN_NANOS) {
-        Thread.yield();
+        pause();
       } else {
         LockSupport.park();
       }
     }
+  }
+
+  /** Unlike a bare spin, this leaves the core to any thread with work, such as the compiler's. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void pause() {
+    Thread.yield();
   }
 
   @Override
@@ -116,7 +122,7 @@ final class Crew implements AutoCloseable {
 
     void await() {
       while (finished.get() < count) {
-        Thread.yield();
+        pause();
       }
       if (failure instanceof Error error) {
         throw error;
