@@ -1,6 +1,7 @@
 """What screen scores on public tables, against LightGBM, FLAML and CatBoost."""
 
 import json
+import os
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from catboost import CatBoostClassifier, CatBoostRegressor
 from flaml import AutoML
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
+from sklearn.utils.parallel import Parallel, delayed
 
 from bench.harness import Argument, Bench, Table, cached, public, quern, require, run, scratch, summary
 from bench.suites.features import LIGHTGBM
@@ -67,13 +69,14 @@ class PublicTable:
     def metric(self) -> str:
         return "AUC" if self.binary else "RMSE"
 
-    def score(self, peer: Callable[[Any, Any, Any], Any]) -> float:
+    def score(self, peer: Callable[[Any, Any, Any], Any], at_once: int = 1) -> float:
         """The peer takes the training rows, their labels and the rows to predict."""
         measure = roc_auc_score if self.binary else root_mean_squared_error
-        return statistics.mean(
-            float(measure(self.labels[held], peer(self.matrix[~held], self.labels[~held], self.matrix[held])))
-            for held in (self.folds == fold for fold in range(5))
+        held_out = [self.folds == fold for fold in range(5)]
+        predicted = Parallel(at_once)(
+            delayed(peer)(self.matrix[~held], self.labels[~held], self.matrix[held]) for held in held_out
         )
+        return statistics.mean(map(float, map(measure, (self.labels[held] for held in held_out), predicted)))
 
 
 @cache
@@ -128,7 +131,8 @@ def tuners(_: Bench) -> Table:
     for table in (public_table(f"{name}.csv.gz") for name in CSV_TABLES):
         tuned = screen(table, "--tune")
         budget = (tuned.cpu_seconds - screen(table, "--param", "num_iterations=1").cpu_seconds) / 5
-        found = [tuned.score, table.score(partial(flaml_within, budget)), table.score(catboost_defaults)]
+        flaml = table.score(partial(flaml_within, budget), at_once=os.cpu_count() or 1)
+        found = [tuned.score, flaml, table.score(catboost_defaults)]
         rows.append([table.name, table.metric, budget, *(f"{score:.4f}" for score in found)])
     return Table(
         "Mean of five folds, against other tuners",
