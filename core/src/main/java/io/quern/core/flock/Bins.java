@@ -23,12 +23,14 @@ public final class Bins implements Serializable {
   private final double[] bounds;
   private final String[] levels;
   private final int cold;
+  private final long[] keys;
   private transient volatile @Nullable Object2IntOpenHashMap<String> binOfLevel;
 
   private Bins(double[] bounds, String[] levels, int cold) {
     this.bounds = bounds;
     this.levels = levels;
     this.cold = Objects.checkIndex(cold, count());
+    this.keys = Arrays.stream(bounds).mapToLong(Bins::key).toArray();
   }
 
   /** Bins with these upper bounds, which must rise and end with positive infinity. */
@@ -91,15 +93,27 @@ public final class Bins implements Serializable {
     if (isCategorical()) {
       return binOf(FeatureRow.levelOf(number));
     }
+    long key = key(number);
     int first = 0;
-    for (int span = bounds.length; span > 1; ) {
+    for (int span = keys.length; span > 1; ) {
       int half = span >>> 1;
       // The sign of the difference takes the place of a branch that no processor can predict.
-      long below = Double.doubleToRawLongBits(bounds[first + half - 1] - number + 0.0) >> 63;
-      first += half & (int) below;
+      first += half & (int) ((keys[first + half - 1] - key) >> 63);
       span -= half;
     }
+    while (bounds[first] < number) {
+      first++;
+    }
     return first;
+  }
+
+  /**
+   * Orders as the numbers do, and subtracts faster. Without the last bit no difference overflows,
+   * but neighbouring numbers may tie.
+   */
+  private static long key(double number) {
+    long bits = Double.doubleToRawLongBits(number + 0.0);
+    return (bits ^ (bits >> 63 >>> 1)) >> 1;
   }
 
   /** The bin of a level of a categorical feature. */
@@ -120,6 +134,11 @@ public final class Bins implements Serializable {
       binOfLevel = index;
     }
     return index;
+  }
+
+  /** A stream may lack the keys. */
+  private Object readResolve() {
+    return new Bins(bounds, levels, cold);
   }
 
   @Override

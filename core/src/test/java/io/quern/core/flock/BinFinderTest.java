@@ -10,12 +10,37 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BinFinderTest {
+  @Test
+  void boundsOfAnySizeThatDifferInTheirLastBitAreToldApart() {
+    Random random = new Random(1);
+    double[] numbers =
+        DoubleStream.concat(
+                DoubleStream.of(0, Double.MAX_VALUE, -Double.MAX_VALUE),
+                random.longs(200).mapToDouble(Double::longBitsToDouble))
+            .flatMap(x -> DoubleStream.of(Math.nextDown(x), x, Math.nextUp(x)))
+            .filter(x -> !Double.isNaN(x))
+            .sorted()
+            .toArray();
+    for (int round = 0; round < 20; round++) {
+      double[] bounds =
+          Arrays.stream(numbers)
+              .filter(x -> x == POSITIVE_INFINITY || (Double.isFinite(x) && random.nextBoolean()))
+              .toArray();
+      Bins bins = Bins.numeric(bounds, 0);
+      for (double number : numbers) {
+        assertThat(bins.binOf(number))
+            .isEqualTo(Arrays.stream(bounds).filter(bound -> bound < number).count());
+      }
+    }
+  }
+
   @Test
   void zeroAndMissingHaveBinsOfTheirOwn() {
     Bins bins = finder(-2, -2, -2, -1, 0, 1, 1, 1, 1, 5, NaN).numeric(0, 255);
