@@ -3,8 +3,8 @@ package io.quern.jobs.input.table;
 import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.Texts;
 import it.unimi.dsi.fastutil.HashCommon;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.text.Normalizer;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,8 +50,10 @@ public final class LookAlikes {
     for (int i = 0; i < ids.length; i++) {
       String text = textOf.apply(ids[i]);
       String plain = withoutLeadingZeros(Spelling.withoutPointZero(folded(text)));
-      hashes[i] =
-          plain.chars().asLongStream().reduce(1, (hash, next) -> HashCommon.mix(hash + next));
+      hashes[i] = 1;
+      for (int at = 0; at < plain.length(); at++) {
+        hashes[i] = HashCommon.mix(hashes[i] + plain.charAt(at));
+      }
       placeholderRows +=
           PLACEHOLDERS.contains(plain) || Spelling.isMissing(text) ? rows[ids[i]] : 0;
     }
@@ -73,7 +75,7 @@ public final class LookAlikes {
   }
 
   private static long countRepeated(long[] hashes) {
-    Arrays.sort(hashes);
+    LongArrays.unstableSort(hashes);
     long repeated = 0;
     for (int i = 0; i < hashes.length; i++) {
       if ((i > 0 && hashes[i] == hashes[i - 1])

@@ -38,6 +38,11 @@ public final class GroupIds implements Serializable {
     return keys.add(key(column, id));
   }
 
+  /** As {@link #add}, for an id that is known to be new. */
+  int addNew(int column, byte[] id) {
+    return keys.addNew(key(column, id));
+  }
+
   public int size() {
     return keys.size();
   }
@@ -47,7 +52,7 @@ public final class GroupIds implements Serializable {
   }
 
   public int column(int id) {
-    return keys.key(id)[0];
+    return columns.length == 1 ? 0 : keys.key(id)[0];
   }
 
   int[] ofColumn(int column) {

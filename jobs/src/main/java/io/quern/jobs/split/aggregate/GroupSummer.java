@@ -1,85 +1,106 @@
 package io.quern.jobs.split.aggregate;
 
+import io.quern.core.text.WordTable;
 import io.quern.jobs.run.Varints;
 import io.quern.jobs.split.labels.StratumNumbers;
-import it.unimi.dsi.fastutil.ints.Int2IntMap;
-import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The reduce side of the shuffle: sums the rows of each unit, which is the rows that agree in all
  * their ids and, in an audit, their fold.
  */
 final class GroupSummer {
-  /**
-   * A unit with more examples keeps only its label counts, so that its size is bounded. Groups so
-   * large leave no room to balance pairs anyway. A run by time needs every example.
-   */
-  private static final int MAX_LISTED_EXAMPLES = 4096;
+  /** Rows find their units this many at a time, so that their cache misses overlap. */
+  private static final int BATCH = 128;
 
-  private static final class Unit {
+  private static final class Row {
+    byte[] key = {};
     long order;
-    long firstRow = Long.MAX_VALUE;
-    long rows;
-    int examples;
+    long number;
     long failedRules;
-
-    /**
-     * Its examples, one after another. The time is there only in a run by time.
-     *
-     * <pre>
-     * | length | time: high, low | strata, rising | rows |
-     *           \_____________ length ___________/
-     * </pre>
-     */
-    final IntArrayList listed = new IntArrayList();
-
-    @Nullable Int2IntOpenHashMap counts;
+    final UnitCodec.Entry entry = new UnitCodec.Entry();
   }
 
   /** The rows of one record so far. */
-  private record Example(Unit unit, UnitCodec.Entry sum) {}
+  private record Example(int unit, UnitCodec.Entry sum) {}
 
   private final boolean byRowNumber;
-  private final boolean timed;
   private final StratumNumbers names = new StratumNumbers();
-  private final KeyTable keys = new KeyTable();
-  private final List<Unit> units = new ArrayList<>();
+  private final UnitExamples examples;
+
+  private final WordTable units = new WordTable();
+  private final List<byte[]> keys = new ArrayList<>();
+  private final LongArrayList orders = new LongArrayList();
+  private final LongArrayList firstRows = new LongArrayList();
+  private final LongArrayList failedRules = new LongArrayList();
+
   private final KeyTable recordKeys = new KeyTable();
   private final List<Example> records = new ArrayList<>();
   private final Varints.Writer scratch = new Varints.Writer();
 
+  private final Row[] batch = new Row[BATCH];
+  private byte[] batchKeys = {};
+  private final int[] keyEdges = new int[2 * BATCH];
+  private final int[] unitOfRow = new int[BATCH];
+
   GroupSummer(RowShape shape) {
     byRowNumber = shape.roles().byRowNumber();
-    timed = shape.time() != null;
+    examples = new UnitExamples(shape.time() != null);
+    Arrays.setAll(batch, row -> new Row());
   }
 
   void add(byte[] packet) {
     UnitCodec.Reader in = new UnitCodec.Reader(packet, names);
-    UnitCodec.Entry row = new UnitCodec.Entry();
-    while (in.nextUnit()) {
-      int index = keys.add(in.key);
-      if (index == units.size()) {
-        units.add(new Unit());
-        units.get(index).order = byRowNumber ? in.order : KeyTable.hash(in.key);
+    for (int count = readBatch(in); count > 0; count = readBatch(in)) {
+      units.internAll(batchKeys, keyEdges, 0, count, unitOfRow);
+      for (int i = 0; i < count; i++) {
+        addRow(unitOfRow[i], batch[i]);
       }
-      Unit unit = units.get(index);
-      unit.firstRow = Math.min(unit.firstRow, in.firstRow);
-      unit.failedRules |= in.failedRules;
-      while (in.next(row)) {
-        assert row.count == 1 && row.rows == 1 && row.timed == timed;
-        if (row.record.length == 0) {
-          addExample(unit, row);
-        } else {
-          addToRecord(index, row);
-        }
+    }
+  }
+
+  /** Returns the number of rows read. */
+  private int readBatch(UnitCodec.Reader in) {
+    int count = 0;
+    for (int at = 0; count < BATCH && in.nextUnit(); count++) {
+      Row row = batch[count];
+      row.key = in.key;
+      row.order = in.order;
+      row.number = in.firstRow;
+      row.failedRules = in.failedRules;
+      while (in.next(row.entry)) {
+        assert row.entry.count == 1 && row.entry.rows == 1;
       }
+      batchKeys = ByteArrays.grow(batchKeys, at + row.key.length + WordTable.OVERREAD, at);
+      System.arraycopy(row.key, 0, batchKeys, at, row.key.length);
+      keyEdges[2 * count] = at;
+      at += row.key.length;
+      keyEdges[2 * count + 1] = at;
+    }
+    return count;
+  }
+
+  private void addRow(int unit, Row row) {
+    if (unit == keys.size()) {
+      keys.add(row.key);
+      orders.add(byRowNumber ? row.order : KeyTable.hash(row.key));
+      firstRows.add(row.number);
+      failedRules.add(0);
+    }
+    firstRows.set(unit, Math.min(firstRows.getLong(unit), row.number));
+    if (row.failedRules != 0) {
+      failedRules.set(unit, failedRules.getLong(unit) | row.failedRules);
+    }
+    if (row.entry.record.length == 0) {
+      examples.add(unit, row.entry);
+    } else {
+      addToRecord(unit, row.entry);
     }
   }
 
@@ -90,122 +111,30 @@ final class GroupSummer {
       UnitCodec.Entry sum = new UnitCodec.Entry();
       sum.rows = 0;
       sum.time = row.time;
-      records.add(new Example(units.get(unit), sum));
+      records.add(new Example(unit, sum));
     }
     UnitCodec.Entry sum = records.get(index).sum();
     sum.rows++;
     sum.strata.addAll(row.strata);
-    sortDistinct(sum.strata);
-  }
-
-  private void addExample(Unit unit, UnitCodec.Entry example) {
-    unit.examples = Math.incrementExact(unit.examples);
-    unit.rows += example.rows;
-    sortDistinct(example.strata);
-    IntArrayList listed = unit.listed;
-    listed.add(example.strata.size() + (timed ? 2 : 0));
-    if (timed) {
-      listed.add((int) (example.time >> Integer.SIZE));
-      listed.add((int) example.time);
-    }
-    listed.addElements(listed.size(), example.strata.elements(), 0, example.strata.size());
-    listed.add(Math.toIntExact(example.rows));
-    if (unit.examples > MAX_LISTED_EXAMPLES && !timed) {
-      unit.counts = unit.counts == null ? new Int2IntOpenHashMap() : unit.counts;
-      for (int at = 0; at < listed.size(); at += listed.getInt(at) + 2) {
-        for (int i = 1; i <= listed.getInt(at); i++) {
-          unit.counts.addTo(listed.getInt(at + i), 1);
-        }
-      }
-      listed.clear();
-    }
-  }
-
-  /** Tells whether there were repeats. */
-  static boolean sortDistinct(IntArrayList numbers) {
-    int[] values = numbers.elements();
-    int size = numbers.size();
-    Arrays.sort(values, 0, size);
-    int kept = 0;
-    for (int i = 0; i < size; i++) {
-      if (i == 0 || values[i] != values[i - 1]) {
-        values[kept++] = values[i];
-      }
-    }
-    numbers.size(kept);
-    return kept < size;
+    sum.sortStrata();
   }
 
   byte[] pack() {
-    records.forEach(record -> addExample(record.unit(), record.sum()));
-    long[] orders = units.stream().mapToLong(unit -> unit.order).toArray();
-    int[] sorted = IntStream.range(0, units.size()).toArray();
+    records.forEach(record -> examples.add(record.unit(), record.sum()));
+    long[] order = orders.elements();
+    int[] sorted = IntStream.range(0, keys.size()).toArray();
     IntArrays.quickSort(
         sorted,
         (a, b) ->
-            orders[a] == orders[b]
-                ? keys.compare(a, b)
-                : Long.compareUnsigned(orders[a], orders[b]));
+            order[a] == order[b]
+                ? Arrays.compareUnsigned(keys.get(a), keys.get(b))
+                : Long.compareUnsigned(order[a], order[b]));
     UnitCodec.Writer out = new UnitCodec.Writer(names);
-    UnitCodec.Entry entry = new UnitCodec.Entry();
-    entry.timed = timed;
-    for (int index : sorted) {
-      Unit unit = units.get(index);
-      out.startUnit(keys.key(index), 0, unit.firstRow, unit.failedRules);
-      if (unit.counts == null) {
-        writeListed(unit.listed, entry, out);
-      } else {
-        writeCounted(unit, unit.counts, out);
-      }
-      out.endUnit();
-    }
+    examples.write(
+        sorted,
+        unit ->
+            out.startUnit(keys.get(unit), 0, firstRows.getLong(unit), failedRules.getLong(unit)),
+        out);
     return out.take();
-  }
-
-  /** Writes an entry for each kind of example. */
-  private static void writeListed(
-      IntArrayList listed, UnitCodec.Entry entry, UnitCodec.Writer out) {
-    int[] sets = listed.elements();
-    IntArrayList starts = new IntArrayList();
-    for (int at = 0; at < listed.size(); at += sets[at] + 2) {
-      starts.add(at);
-    }
-    starts.unstableSort((a, b) -> compareSets(sets, a, b));
-    for (int i = 0; i < starts.size(); ) {
-      int start = starts.getInt(i);
-      int end = start + sets[start] + 1;
-      entry.count = 0;
-      entry.rows = 0;
-      do {
-        entry.count++;
-        entry.rows += sets[starts.getInt(i++) + sets[start] + 1];
-      } while (i < starts.size() && compareSets(sets, start, starts.getInt(i)) == 0);
-      int first = start + 1;
-      if (entry.timed) {
-        entry.time = (long) sets[first] << Integer.SIZE | Integer.toUnsignedLong(sets[first + 1]);
-        first += 2;
-      }
-      entry.strata.clear();
-      entry.strata.addElements(0, sets, first, end - first);
-      out.add(entry);
-    }
-  }
-
-  private static void writeCounted(Unit unit, Int2IntOpenHashMap counts, UnitCodec.Writer out) {
-    UnitCodec.Entry entry = new UnitCodec.Entry();
-    entry.count = unit.examples;
-    entry.rows = unit.rows;
-    out.add(entry);
-    entry.rows = 0;
-    entry.strata.size(1);
-    for (Int2IntMap.Entry count : counts.int2IntEntrySet()) {
-      entry.strata.set(0, count.getIntKey());
-      entry.count = count.getIntValue();
-      out.add(entry);
-    }
-  }
-
-  private static int compareSets(int[] sets, int one, int other) {
-    return Arrays.compare(sets, one, one + sets[one] + 1, sets, other, other + sets[other] + 1);
   }
 }

@@ -105,10 +105,13 @@ public final class GroupTotals {
   }
 
   private void readKey(UnitCodec.Key key, int unit) {
+    boolean unitIsId = ids.columnCount() == 1 && shape.fold() == null;
     for (int column = 0; column < ids.columnCount(); column++) {
       byte[] id = key.ids()[column];
       idsOfUnits[unit * ids.columnCount() + column] =
-          id.length == 0 ? KeyTable.ABSENT : ids.add(column, id);
+          id.length == 0
+              ? KeyTable.ABSENT
+              : unitIsId ? ids.addNew(column, id) : ids.add(column, id);
     }
     if (ids.columnCount() > 1) {
       int first = firstId(unit);
@@ -289,7 +292,7 @@ public final class GroupTotals {
         continue;
       }
       // Levels sort after labels. They form no pairs, and nor do strata that have no examples.
-      GroupSummer.sortDistinct(entry.strata);
+      entry.sortStrata();
       int paired = entry.strata.size();
       while (paired > 0
           && (entry.examples() == 0 || entry.strata.getInt(paired - 1) >= labelCount)) {

@@ -7,6 +7,7 @@ import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.Serializable;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers byte strings from 0 in the order first seen. It is three arrays, about 20 bytes a key
@@ -31,9 +32,9 @@ public final class KeyTable implements Serializable {
   private int[] starts = new int[16];
 
   /**
-   * A key's number plus 1, or 0 where free. At most half are taken. A sent copy only reads keys.
+   * A key's number plus 1, or 0 where free. At most half are taken. Made when a key is looked up.
    */
-  private transient int[] slots = new int[16];
+  private transient int @Nullable [] slots;
 
   private int size;
 
@@ -60,10 +61,23 @@ public final class KeyTable implements Serializable {
 
   /** The key's number, which is the former {@link #size} if the key is new. */
   public int add(byte[] key) {
-    int slot = slotOf(key);
-    if (slots[slot] > 0) {
-      return slots[slot] - 1;
+    if (slots == null || size >= slots.length / 2) {
+      slots = newSlots();
     }
+    int slot = slotOf(key, slots);
+    if (slots[slot] == 0) {
+      slots[slot] = store(key) + 1;
+    }
+    return slots[slot] - 1;
+  }
+
+  /** As {@link #add}, without the look-up, for a key that is known to be new. */
+  int addNew(byte[] key) {
+    slots = null;
+    return store(key);
+  }
+
+  private int store(byte[] key) {
     if (key.length > Limits.ID_BYTES - starts[size]) {
       throw JobFailure.badInput(
           "The group ids are past the limit of 2 GB of text. Number the groups, or split the table in parts.");
@@ -73,10 +87,6 @@ public final class KeyTable implements Serializable {
     System.arraycopy(key, 0, pool, starts[size], key.length);
     starts = IntArrays.grow(starts, size + 2);
     starts[++size] = end;
-    slots[slot] = size;
-    if (size > slots.length / 2) {
-      rehash();
-    }
     return size - 1;
   }
 
@@ -91,7 +101,7 @@ public final class KeyTable implements Serializable {
         pool, starts[one], starts[one + 1], pool, starts[other], starts[other + 1]);
   }
 
-  private int slotOf(byte[] key) {
+  private int slotOf(byte[] key, int[] slots) {
     int mask = slots.length - 1;
     int slot = (int) hash(key) & mask;
     while (slots[slot] > 0
@@ -101,8 +111,8 @@ public final class KeyTable implements Serializable {
     return slot;
   }
 
-  private void rehash() {
-    slots = new int[Math.multiplyExact(slots.length, 2)];
+  private int[] newSlots() {
+    int[] slots = new int[Math.multiplyExact(Integer.highestOneBit(size | 4), 4)];
     int mask = slots.length - 1;
     for (int number = 0; number < size; number++) {
       int slot = (int) hash(pool, starts[number], starts[number + 1], 0) & mask;
@@ -111,5 +121,6 @@ public final class KeyTable implements Serializable {
       }
       slots[slot] = number + 1;
     }
+    return slots;
   }
 }

@@ -216,7 +216,7 @@ final class RowPacker {
     for (String label : labels) {
       numbers.add(number(row, StratumNumbers.LABELS, label));
     }
-    if (GroupSummer.sortDistinct(numbers)) {
+    if (entry.sortStrata()) {
       notes.sawRepeats();
     }
     for (int column = 0; column < balancedPlaces.length; column++) {

@@ -84,6 +84,21 @@ final class UnitCodec {
     int examples() {
       return rows == 0 ? 0 : count;
     }
+
+    /** Leaves each stratum once, in rising order. Tells whether there were repeats. */
+    boolean sortStrata() {
+      int[] values = strata.elements();
+      int size = strata.size();
+      Arrays.sort(values, 0, size);
+      int kept = 0;
+      for (int i = 0; i < size; i++) {
+        if (i == 0 || values[i] != values[i - 1]) {
+          values[kept++] = values[i];
+        }
+      }
+      strata.size(kept);
+      return kept < size;
+    }
   }
 
   static final class Writer {

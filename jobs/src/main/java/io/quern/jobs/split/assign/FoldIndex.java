@@ -39,27 +39,53 @@ final class FoldIndex implements Serializable {
   }
 
   private boolean fill(GroupIds ids, IntUnaryOperator foldOfId) {
-    for (int id = 0; id < ids.size(); id++) {
-      long hash = KeyTable.hash(ids.key(id), salt);
-      int slot = slotOf(hash);
+    long[] hashes = new long[ids.size()];
+    Arrays.setAll(hashes, id -> KeyTable.hash(ids.key(id), salt));
+    for (int id = 0; id < hashes.length; id++) {
+      int slot = slotOf(hashes[id]);
       if (slots[slot] != 0) {
         return false;
       }
       assert foldOfId.applyAsInt(id) >= 0 && foldOfId.applyAsInt(id) < FOLD_BITS;
-      slots[slot] = (hash & ~FOLD_BITS) | (foldOfId.applyAsInt(id) + 1);
+      slots[slot] = (hashes[id] & ~FOLD_BITS) | (foldOfId.applyAsInt(id) + 1);
     }
     return true;
   }
 
-  int fold(int column, String id) {
-    return (int) (slots[slotOf(KeyTable.hash(GroupIds.key(column, id), salt))] & FOLD_BITS) - 1;
+  long hash(int column, String id) {
+    return KeyTable.hash(GroupIds.key(column, id), salt);
+  }
+
+  int fold(long hash) {
+    return foldIn(slots[slotOf(hash)]);
+  }
+
+  /** The folds of many ids. All first slots are loaded together, so that cache misses overlap. */
+  int[] folds(long[] hashes) {
+    long[] first = new long[hashes.length];
+    for (int i = 0; i < hashes.length; i++) {
+      first[i] = slots[(int) hashes[i] & (slots.length - 1)];
+    }
+    int[] folds = new int[hashes.length];
+    for (int i = 0; i < hashes.length; i++) {
+      folds[i] = endsSearch(first[i], hashes[i]) ? foldIn(first[i]) : fold(hashes[i]);
+    }
+    return folds;
   }
 
   private int slotOf(long hash) {
     int slot = (int) hash & (slots.length - 1);
-    while (slots[slot] != 0 && ((slots[slot] ^ hash) & ~FOLD_BITS) != 0) {
+    while (!endsSearch(slots[slot], hash)) {
       slot = (slot + 1) & (slots.length - 1);
     }
     return slot;
+  }
+
+  private static boolean endsSearch(long content, long hash) {
+    return content == 0 || ((content ^ hash) & ~FOLD_BITS) == 0;
+  }
+
+  private static int foldIn(long content) {
+    return (int) (content & FOLD_BITS) - 1;
   }
 }

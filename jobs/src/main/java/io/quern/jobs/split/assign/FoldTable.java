@@ -15,6 +15,8 @@ import io.quern.jobs.split.aggregate.GroupTotals;
 import io.quern.jobs.split.aggregate.Scan;
 import io.quern.jobs.split.time.Windows;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
@@ -43,6 +45,9 @@ public final class FoldTable implements Serializable {
 
   /** About 10 MB of Parquet. */
   private static final int IDS_A_FILE = 500_000;
+
+  /** Enough for cache misses to overlap, and few, since a row may hold an image. */
+  private static final int ROWS_A_LOOK_UP = 16;
 
   private final GroupIds ids;
   private final String[] foldNames;
@@ -131,17 +136,24 @@ public final class FoldTable implements Serializable {
             ? table.scanNumbered(table.columns())
             : table.scan(table.columns()))
         .mapPartitions(
-            part -> {
-              FoldIndex known = index.value();
-              return Tasks.until(() -> part.hasNext() ? withFold(part.next(), known, folds) : null);
-            });
+            part ->
+                Tasks.until(() -> part.hasNext() ? withFolds(part, index.value(), folds) : null))
+        .flatMap(List::iterator);
   }
 
-  private static Row withFold(TableRow row, FoldIndex index, RowFolds folds) {
-    String fold = folds.of(row, index);
-    if (fold == null) {
-      throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+  /** The next few rows. */
+  private static List<Row> withFolds(Iterator<TableRow> part, FoldIndex index, RowFolds folds) {
+    List<TableRow> rows = new ArrayList<>(ROWS_A_LOOK_UP);
+    while (rows.size() < ROWS_A_LOOK_UP && part.hasNext()) {
+      rows.add(part.next());
     }
-    return row.toRow(fold);
+    List<Row> copies = new ArrayList<>(rows.size());
+    for (String fold : folds.ofSeen(rows, index)) {
+      if (fold == null) {
+        throw JobFailure.disturbed("The table changed while it was read. Run the job again.");
+      }
+      copies.add(rows.get(copies.size()).toRow(fold));
+    }
+    return copies;
   }
 }
