@@ -5,6 +5,7 @@ import io.quern.core.flock.Binning;
 import io.quern.core.flock.FeatureRow;
 import io.quern.core.flock.Recount;
 import io.quern.jobs.input.table.ColumnNames;
+import io.quern.jobs.run.JobContext;
 import io.quern.jobs.run.JobFailure;
 import io.quern.jobs.run.Texts;
 import java.io.Serializable;
@@ -38,6 +39,15 @@ public interface FeatureSource {
 
   /** Why a text column that is over 90% numbers is not numeric. */
   Optional<String> whyNotNumeric(String column);
+
+  /**
+   * For the sampling pass. Each task fills a sample of tens of megabytes, which must be sent and
+   * merged, so it reads up to four of the usual parts.
+   */
+  static <T> JavaRDD<T> inLongTasks(JobContext context, JavaRDD<T> parts) {
+    int cores = context.parallelism();
+    return parts.coalesce(((parts.getNumPartitions() - 1) / (4 * cores) + 1) * cores);
+  }
 
   /** Fills a row of features, in a task. */
   interface Filler<T> extends BiConsumer<T, FeatureRow>, Serializable {}

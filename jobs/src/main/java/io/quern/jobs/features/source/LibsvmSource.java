@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +55,16 @@ public final class LibsvmSource implements FeatureSource {
       finder = new BinFinder(seed);
     }
 
-    Findings read(int task, LibsvmReader reader) throws IOException {
+    Findings read(Iterator<Map.Entry<Integer, LibsvmReader>> tasks) throws IOException {
+      while (tasks.hasNext()) {
+        Map.Entry<Integer, LibsvmReader> task = tasks.next();
+        rowsOfTask.put(task.getKey(), read(task.getValue()));
+      }
+      return this;
+    }
+
+    /** Returns the number of rows. */
+    private long read(LibsvmReader reader) throws IOException {
       FeatureRow row = new FeatureRow();
       long rows = 0;
       for (LibsvmLine line = reader.next(); line != null; line = reader.next(), rows++) {
@@ -66,8 +76,7 @@ public final class LibsvmSource implements FeatureSource {
           lastIndex = Math.max(lastIndex, line.indices[line.size - 1]);
         }
       }
-      rowsOfTask.put(task, rows);
-      return this;
+      return rows;
     }
 
     Findings merge(Findings other) {
@@ -101,11 +110,13 @@ public final class LibsvmSource implements FeatureSource {
   @Override
   public Sample sample(Collection<String> reserved) {
     long seed = choice.seed();
-    Findings found =
+    JavaRDD<Map.Entry<Integer, LibsvmReader>> numbered =
         readers()
             .mapPartitionsWithIndex(
-                (task, reader) -> List.of(new Findings(seed).read(task, reader.next())).iterator(),
-                false)
+                (task, reader) -> List.of(Map.entry(task, reader.next())).iterator(), false);
+    Findings found =
+        FeatureSource.inLongTasks(context, numbered)
+            .mapPartitions(readers -> List.of(new Findings(seed).read(readers)).iterator())
             .treeReduce(Findings::merge);
     rowsOfTask = List.copyOf(found.rowsOfTask.values());
     if (rowsOfTask.stream().allMatch(rows -> rows == 0)) {

@@ -106,8 +106,7 @@ public final class TableSource implements FeatureSource {
     }
     long seed = choice.seed();
     JavaRDD<TableSample> parts =
-        table
-            .scanNumbered(reader.columns())
+        FeatureSource.inLongTasks(context, table.scanNumbered(reader.columns()))
             .mapPartitions(
                 rows ->
                     List.of(new TableSample(reader, watched, seed).read(rows, reader)).iterator());
