@@ -72,17 +72,22 @@ class Bench:
 
 def run(command: Command) -> Timing:
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with (
+        tempfile.TemporaryFile("w+") as out,
+        tempfile.TemporaryFile("w+") as err,
+        tempfile.NamedTemporaryFile("w+") as usage,
+    ):
+        # Through GNU time, since Linux counts this process's memory in the peak of a direct child.
+        timed = ["time", "--format", "%U %S %M", "--output", usage.name, *words]
         start = time.perf_counter()
-        process = subprocess.Popen(words, stdout=out, stderr=err, env=os.environ | SPARK_ENVIRONMENT)
-        _, status, usage = os.wait4(process.pid, 0)
+        status = subprocess.call(timed, stdout=out, stderr=err, env=os.environ | SPARK_ENVIRONMENT)
         seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
-        if process.returncode != 0:
-            sys.exit(f"{' '.join(words)} exited with {process.returncode}:\n{err.read()[-4000:]}")
-        return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
+        if status != 0:
+            sys.exit(f"{' '.join(words)} exited with {status}:\n{err.read()[-4000:]}")
+        user, system, peak_kb = map(float, usage.read().split())
+        return Timing(seconds, user + system, peak_kb / 1024, out.read())
 
 
 def quern(*arguments: Argument, heap: str = "4g") -> Command:
