@@ -221,7 +221,8 @@ def label_excess(output: Path) -> float:
     totals = counts.sum(axis=1)
     spare = totals % FOLDS
     least = 2 * spare * (1 - spare / FOLDS)
-    return float(1000 * np.mean((np.abs(counts - totals[:, None] / FOLDS).sum(axis=1) - least) / totals))
+    excess = (np.abs(counts - totals[:, None] / FOLDS).sum(axis=1) - least) / totals
+    return abs(round(float(1000 * excess.mean()), 6))
 
 
 def scale(bench: Bench) -> Table:
